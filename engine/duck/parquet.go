@@ -1,0 +1,53 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/google/uuid"
+
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+// parquetOptions give up large dictionaries and bloom filters, which cost more
+// to write than they save a local reader.
+const parquetOptions = "FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, RETURN_STATS"
+
+// WriteFiles writes the rows of a query, which has the given fields, to new
+// Parquet files in the scratch folder: in parallel and in no particular order.
+func (db *DB) WriteFiles(ctx context.Context, query string, fields lake.Fields) (lake.Files, error) {
+	if err := db.Exec(ctx, "SET preserve_insertion_order = false"); err != nil {
+		return nil, err
+	}
+	files, err := db.write(ctx, query, fields, parquetOptions+", PER_THREAD_OUTPUT, FILE_SIZE_BYTES '64MB'")
+	if err != nil {
+		return nil, err
+	}
+	return files, db.Exec(ctx, "SET preserve_insertion_order = true")
+}
+
+// WriteInOrder is WriteFiles into one file that keeps the query's order.
+func (db *DB) WriteInOrder(ctx context.Context, query string, fields lake.Fields) (lake.Files, error) {
+	return db.write(ctx, query, fields, parquetOptions)
+}
+
+func (db *DB) write(ctx context.Context, query string, fields lake.Fields, options string) (lake.Files, error) {
+	scratch, err := db.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	target := sqltext.String(filepath.Join(scratch, uuid.NewString()))
+	written, err := db.Rows(ctx, fmt.Sprintf("COPY (%s\n) TO %s (%s)", query, target, options))
+	if err != nil {
+		return nil, err
+	}
+	var files lake.Files
+	for _, row := range written.Cells {
+		if f := (lake.File{Path: row[0].Text, Rows: Integer(row[1]), Size: Integer(row[2]), Fields: len(fields)}); f.Rows > 0 {
+			files = append(files, f)
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,204 @@
+package lake
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"tarn/lake/delta"
+)
+
+// Change is the next state of one object, which need not exist yet.
+type Change struct {
+	Name       Name
+	Definition Definition
+	// Files lists all of the object's files afterwards: those it keeps, and staged ones.
+	Files Files
+	// Drop hides the object. Its history stays.
+	Drop bool
+}
+
+// Commit is a set of changes that happen together.
+type Commit struct {
+	ID string
+	// Operation is shown in other tools' history of the table.
+	Operation string
+	Changes   []Change
+}
+
+// Commit applies all of c or none of it, and returns the new version of each
+// object that it changed. A Writer commits once.
+//
+//  1. Staged files are synced and linked into their tables' folders. No log
+//     names them yet, so a crash here leaves only litter.
+//  2. One journal record, holding every table's complete log entry, is linked
+//     into place. This is the commit point: readers overlay the last record.
+//  3. Each entry is published to its table's log, for other tools. If that is
+//     cut short, the next writer finishes it.
+//
+// Writing the entries straight to the logs would be simpler, but a crash
+// between two of them would leave a run half applied.
+func (w *Writer) Commit(c Commit) (map[Name]int64, error) {
+	t := &transaction{writer: w, commit: c, record: record{ID: c.ID, Time: time.Now().UTC()}, versions: map[Name]int64{}}
+	if err := t.prepare(); err != nil {
+		t.undo()
+		return nil, fmt.Errorf("nothing was written: %w", err)
+	}
+	if len(t.record.Entries) == 0 {
+		return t.versions, nil
+	}
+	if err := w.lake.Disk.Sync(w.lake.journalDir()); err != nil {
+		return t.versions, &UnsyncedError{Err: err}
+	}
+	_ = w.lake.publish(t.record) // committed all the same; the next writer reports a lasting fault
+	return t.versions, nil
+}
+
+// UnsyncedError reports a commit that readers see but a power cut might undo, whole.
+type UnsyncedError struct{ Err error }
+
+func (e *UnsyncedError) Error() string {
+	return fmt.Sprintf("the change was made, but the disk did not confirm it (%v); check the disk, as a power cut could undo the change", e.Err)
+}
+
+func (e *UnsyncedError) Unwrap() error { return e.Err }
+
+type transaction struct {
+	writer   *Writer
+	commit   Commit
+	record   record
+	versions map[Name]int64
+	made     []string // files and folders to remove if the commit point is not reached
+}
+
+// prepare does everything up to and including the commit point.
+func (t *transaction) prepare() error {
+	for _, change := range t.commit.Changes {
+		if err := t.add(change); err != nil {
+			return fmt.Errorf("%s: %w", change.Name, err)
+		}
+	}
+	if len(t.record.Entries) == 0 {
+		return nil
+	}
+	l := t.writer.lake
+	text, err := json.MarshalIndent(t.record, "", " ")
+	if err != nil {
+		return err
+	}
+	if err := t.makeDirs(l.journalDir()); err != nil {
+		return err
+	}
+	return place(l.Disk, l.recordPath(t.writer.Snapshot.Seq+1), text)
+}
+
+func (t *transaction) undo() {
+	for _, path := range slices.Backward(t.made) {
+		_ = t.writer.lake.Disk.Remove(path) // no log names it, so a leftover is harmless
+	}
+}
+
+func (t *transaction) makeDirs(dir string) error {
+	made, err := makeDirs(t.writer.lake.Disk, dir)
+	t.made = append(t.made, made...)
+	return err
+}
+
+// add takes in one change's files and appends its log entry to the record.
+func (t *transaction) add(change Change) error {
+	if err := change.Name.Validate(); err != nil {
+		return err
+	}
+	folder := t.writer.Snapshot.folderOf(change.Name)
+	old, err := t.writer.Snapshot.load(folder)
+	switch {
+	case err != nil:
+		return err
+	case old == nil:
+		old = &Object{Version: -1, Dir: filepath.Join(t.writer.lake.dir(), folder.table())}
+		old.metadata = delta.Metadata{ID: uuid.NewString(), CreatedTime: t.record.Time.UnixMilli()}
+	case old.Foreign:
+		return ErrForeign
+	}
+	if slices.ContainsFunc(t.record.Entries, func(e entry) bool { return SameName(e.Table, folder.table()) }) {
+		return errors.New("it is changed twice in one commit")
+	}
+	actions, err := definitionActions(old, change)
+	if err != nil {
+		return err
+	}
+	files, err := t.fileActions(old, change.Files)
+	if err != nil || len(actions)+len(files) == 0 {
+		return err
+	}
+	info := delta.CommitInfo{Timestamp: t.record.Time.UnixMilli(), Operation: t.commit.Operation, EngineInfo: "tarn", TxnID: t.commit.ID}
+	text, err := delta.Encode(slices.Concat([]delta.Action{{CommitInfo: &info}}, actions, files))
+	t.record.Entries = append(t.record.Entries, entry{Table: folder.table(), Version: old.Version + 1, Log: string(text)})
+	t.versions[change.Name] = old.Version + 1
+	return err
+}
+
+// ErrForeign refuses a write to a table that tarn did not create.
+var ErrForeign = errors.New("it is another tool's Delta table, which tarn reads but never writes; write to a new object")
+
+func definitionActions(old *Object, change Change) (actions []delta.Action, err error) {
+	if change.Definition, err = change.Definition.Checked(); err != nil {
+		return nil, err
+	}
+	if protocol := protocolFor(old.protocol, change.Definition.Fields); !reflect.DeepEqual(protocol, old.protocol) {
+		actions = append(actions, delta.Action{Protocol: &protocol})
+	}
+	metadata, err := change.describe(old.metadata)
+	if !reflect.DeepEqual(metadata, old.metadata) {
+		actions = append(actions, delta.Action{Metadata: &metadata})
+	}
+	return actions, err
+}
+
+// fileActions links the staged files into the object's folder, and returns the
+// actions that turn its old files into files.
+func (t *transaction) fileActions(old *Object, files Files) ([]delta.Action, error) {
+	disk, now := t.writer.lake.Disk, t.record.Time.UnixMilli()
+	if err := t.makeDirs(filepath.Join(old.Dir, delta.LogDir)); err != nil {
+		return nil, err
+	}
+	var actions []delta.Action
+	for _, f := range old.Files {
+		if !slices.Contains(files, f) {
+			actions = append(actions, delta.Action{Remove: &delta.Remove{Path: filepath.Base(f.Path), DeletionTimestamp: now, DataChange: true}})
+		}
+	}
+	removed := len(actions)
+	for _, f := range files {
+		if slices.Contains(old.Files, f) {
+			continue
+		}
+		name := "part-" + uuid.NewString() + ".parquet"
+		if err := disk.Sync(f.Path); err != nil {
+			return nil, err
+		}
+		if err := disk.Link(f.Path, filepath.Join(old.Dir, name)); err != nil {
+			return nil, err
+		}
+		t.made = append(t.made, filepath.Join(old.Dir, name))
+		stats, err := json.Marshal(delta.Stats{NumRecords: &f.Rows})
+		if err != nil {
+			return nil, err
+		}
+		actions = append(actions, delta.Action{Add: &delta.Add{
+			Path: name, PartitionValues: map[string]*string{}, Size: f.Size, ModificationTime: now, DataChange: true,
+			Stats: string(stats), Tags: map[string]string{fieldsTag: strconv.Itoa(f.Fields)},
+		}})
+	}
+	if len(actions) > removed {
+		return actions, disk.Sync(old.Dir)
+	}
+	return actions, nil
+}

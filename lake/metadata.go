@@ -1,0 +1,105 @@
+package lake
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tarn/lake/delta"
+)
+
+const (
+	// keyFeature is a writer feature that only tarn knows, so other tools read
+	// our tables but will not write rows that break a key.
+	keyFeature = "tarnPrimaryKey"
+	ntzFeature = "timestampNtz"
+	// settingsKey is the table property that holds the settings below.
+	settingsKey = "tarn.object"
+)
+
+// settings is what Delta's own metadata has no place for.
+type settings struct {
+	Label          string         `json:"label,omitempty"`
+	Key            []string       `json:"key,omitempty"`
+	Category       Category       `json:"category"`
+	EventTime      string         `json:"eventTime,omitempty"`
+	RecordModified string         `json:"recordModified,omitempty"`
+	Relationships  []Relationship `json:"relationships,omitempty"`
+	Origin         string         `json:"origin,omitempty"`
+	Dropped        bool           `json:"dropped,omitempty"`
+}
+
+// describe fills the parts of m that come from a change.
+func (c Change) describe(m delta.Metadata) (delta.Metadata, error) {
+	d := c.Definition
+	schema, err := encodeSchema(d.Fields)
+	if err != nil {
+		return m, err
+	}
+	ours, err := json.Marshal(settings{
+		Label: d.Label, Key: d.Key, Category: d.Category, EventTime: d.EventTime, RecordModified: d.RecordModified,
+		Relationships: d.Relationships, Origin: d.Origin, Dropped: c.Drop,
+	})
+	m.Name, m.Description, m.SchemaString = c.Name.Object, d.Description, schema
+	m.Format = delta.Format{Provider: "parquet", Options: map[string]string{}}
+	m.PartitionColumns = []string{}
+	m.Configuration = map[string]string{settingsKey: string(ours)}
+	return m, err
+}
+
+// readMetadata fills the object's definition from its Delta metadata.
+func (o *Object) readMetadata(m delta.Metadata) error {
+	if m.SchemaString == "" {
+		return errors.New("its log holds no schema")
+	}
+	fields, err := decodeSchema(m.SchemaString)
+	if err != nil {
+		return err
+	}
+	s := settings{Category: Other}
+	if text, ok := m.Configuration[settingsKey]; ok {
+		if err := json.Unmarshal([]byte(text), &s); err != nil {
+			return fmt.Errorf("its %s property cannot be read: %w", settingsKey, err)
+		}
+	}
+	o.Definition = Definition{
+		Label: s.Label, Description: m.Description, Fields: fields, Key: s.Key, Category: s.Category,
+		EventTime: s.EventTime, RecordModified: s.RecordModified, Relationships: s.Relationships, Origin: s.Origin,
+	}
+	o.dropped = s.Dropped
+	return nil
+}
+
+// protocolFor returns current with whatever fields need. Features are only
+// ever added, as the Delta protocol asks.
+func protocolFor(current delta.Protocol, fields Fields) delta.Protocol {
+	p := current
+	if p.MinWriterVersion == 0 {
+		p = delta.Protocol{MinReaderVersion: 1, MinWriterVersion: 7, WriterFeatures: []string{keyFeature}}
+	}
+	if (Type{Kind: Struct, Fields: fields}).Contains(Datetime) && !slices.Contains(p.ReaderFeatures, ntzFeature) {
+		p.MinReaderVersion = 3
+		p.ReaderFeatures = append(slices.Clone(p.ReaderFeatures), ntzFeature)
+		p.WriterFeatures = append(slices.Clone(p.WriterFeatures), ntzFeature)
+	}
+	return p
+}
+
+// checkReadable refuses a table whose rows we would get wrong.
+func checkReadable(s *delta.State) error {
+	for _, feature := range s.Protocol.ReaderFeatures {
+		if feature != ntzFeature {
+			return fmt.Errorf("it uses the Delta feature %s, which tarn cannot read", feature)
+		}
+	}
+	switch version := s.Protocol.MinReaderVersion; {
+	case version == 2:
+		return errors.New("it uses the Delta feature columnMapping, which tarn cannot read")
+	case version > 3:
+		return fmt.Errorf("it needs Delta reader version %d, which tarn does not have", version)
+	case len(s.Metadata.PartitionColumns) > 0:
+		return errors.New("it is partitioned, which tarn cannot read")
+	}
+	return nil
+}

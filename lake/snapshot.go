@@ -1,0 +1,219 @@
+package lake
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"tarn/lake/delta"
+)
+
+// Lake is the objects of one workspace.
+type Lake struct {
+	// Root is the workspace's folder, as an absolute path.
+	Root string
+	Disk Disk
+}
+
+// Open returns the lake of the workspace at root. It touches no file.
+func Open(root string) *Lake { return &Lake{Root: root, Disk: OSDisk{}} }
+
+func (l *Lake) dir() string { return filepath.Join(l.Root, "lake") }
+
+// Snapshot is every object as of one commit. Objects are read when first asked
+// for, yet commits made meanwhile stay out of sight. It is safe for concurrent use.
+type Snapshot struct {
+	// Seq numbers the last commit that the snapshot holds; it is -1 before the first.
+	Seq int64
+
+	lake    *Lake
+	head    record // the only record whose entries may be unpublished
+	folders []Name
+
+	mu     sync.Mutex
+	loaded map[Name]*Object
+}
+
+// Snapshot returns the lake as it is now. It never waits for a writer.
+func (l *Lake) Snapshot() (*Snapshot, error) {
+	seq, err := latestEntry(l.journalDir())
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Seq: seq, lake: l, loaded: map[Name]*Object{}}
+	if seq >= 0 {
+		if s.head, err = l.readRecord(seq); err != nil {
+			return nil, err
+		}
+	}
+	spaces, err := subfolders(l.dir())
+	if err != nil {
+		return nil, err
+	}
+	for _, space := range spaces {
+		if strings.HasPrefix(space, "_") {
+			continue
+		}
+		objects, err := subfolders(filepath.Join(l.dir(), space))
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			s.folders = append(s.folders, Name{Space: space, Object: object})
+		}
+	}
+	slices.SortFunc(s.folders, func(a, b Name) int {
+		return cmp.Compare(strings.ToLower(a.String()), strings.ToLower(b.String()))
+	})
+	return s, nil
+}
+
+func subfolders(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, e := range entries {
+		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") {
+			names = append(names, e.Name())
+		}
+	}
+	return names, err
+}
+
+// Objects returns every object by name. One that cannot be read is left out
+// and reported in the error, so that it does not hide the others.
+func (s *Snapshot) Objects() ([]*Object, error) {
+	var objects []*Object
+	var errs []error
+	for _, folder := range s.folders {
+		o, err := s.load(folder)
+		if err != nil {
+			errs = append(errs, err)
+		} else if o != nil && !o.dropped {
+			objects = append(objects, o)
+		}
+	}
+	return objects, errors.Join(errs...)
+}
+
+// Object returns the object that a user calls text: Object or space.Object,
+// where an exact name wins over a dotted path. If there is none, the error is
+// an *UnknownError.
+func (s *Snapshot) Object(text string) (*Object, error) {
+	names := []Name{{Space: DefaultSpace, Object: text}}
+	if space, object, ok := strings.Cut(text, "."); ok {
+		names = append(names, Name{Space: space, Object: object})
+	}
+	for _, name := range names {
+		if o, err := s.Find(name); o != nil || err != nil {
+			return o, err
+		}
+	}
+	objects, _ := s.Objects() // only for the suggestion
+	known := make([]string, len(objects))
+	for i, o := range objects {
+		known[i] = o.Name.String()
+	}
+	return nil, Unknown("object", text, known)
+}
+
+// Find returns the object of that name, or nil if there is none.
+func (s *Snapshot) Find(name Name) (*Object, error) {
+	o, err := s.load(s.folderOf(name))
+	if err != nil || o == nil || o.dropped {
+		return nil, err
+	}
+	return o, nil
+}
+
+// folderOf returns name as the folders that already exist spell it.
+func (s *Snapshot) folderOf(name Name) Name {
+	if SameName(name.Space, DefaultSpace) {
+		name.Space = DefaultSpace
+	}
+	for _, folder := range s.folders {
+		if folder.Same(name) {
+			return folder
+		}
+		if SameName(folder.Space, name.Space) {
+			name.Space = folder.Space
+		}
+	}
+	return name
+}
+
+func (n Name) table() string { return n.Space + "/" + n.Object }
+
+// load returns the table in a folder, dropped or not, or nil if it has no log.
+func (s *Snapshot) load(folder Name) (*Object, error) {
+	if !slices.Contains(s.folders, folder) {
+		return nil, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if o, ok := s.loaded[folder]; ok {
+		return o, nil
+	}
+	o, err := s.replay(folder)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", folder, err)
+	}
+	s.loaded[folder] = o
+	return o, nil
+}
+
+func (s *Snapshot) replay(folder Name) (*Object, error) {
+	dir := filepath.Join(s.lake.dir(), folder.table())
+	version, err := s.versionOf(folder)
+	if err != nil || version < 0 {
+		return nil, err
+	}
+	overlay, inHead := s.head.entryFor(folder.table())
+	var state delta.State
+	for v := int64(0); v <= version; v++ {
+		path := filepath.Join(dir, delta.LogDir, delta.EntryName(v))
+		text := []byte(overlay.Log)
+		if !inHead || v != overlay.Version {
+			if text, err = os.ReadFile(path); err != nil {
+				return nil, &DamageError{Path: path, Err: err}
+			}
+		}
+		actions, err := delta.Decode(text)
+		if err != nil {
+			return nil, &DamageError{Path: path, Err: err}
+		}
+		state.Apply(actions)
+	}
+	return newObject(folder, dir, version, &state)
+}
+
+// versionOf returns the table's version as of the snapshot, or -1.
+func (s *Snapshot) versionOf(folder Name) (int64, error) {
+	// The log is listed before the journal is read: an entry is published only
+	// after its record, so whatever is too new in the listing is caught below.
+	version, err := latestEntry(filepath.Join(s.lake.dir(), folder.table(), delta.LogDir))
+	if err != nil {
+		return -1, err
+	}
+	if e, ok := s.head.entryFor(folder.table()); ok {
+		version = max(version, e.Version)
+	}
+	for seq := s.Seq + 1; ; seq++ {
+		later, err := s.lake.readRecord(seq)
+		if errors.Is(err, os.ErrNotExist) {
+			return version, nil
+		} else if err != nil {
+			return -1, err
+		}
+		if e, ok := later.entryFor(folder.table()); ok {
+			return e.Version - 1, nil
+		}
+	}
+}
