@@ -1,0 +1,129 @@
+package files
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // a zone means the same on a machine that has no zone files
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"tarn/lake"
+)
+
+// Options say how to read files. The zero value suits any file that is not ambiguous.
+type Options struct {
+	// Types are wanted types, matched to columns by name. A matched column comes
+	// out under the wanted spelling, and names that the file lacks are ignored.
+	// Text is parsed straight to the type; a Parquet column keeps its own.
+	Types lake.Fields
+
+	// Each of these is described by its row of Settings.
+	Format, Separator, Encoding, Header, Sheet, Null, Decimal, DateOrder, Zone string
+}
+
+// Setting is one read option, as a flag, a file source or a feed gives it.
+type Setting struct {
+	// Name is the flag's name. In YAML it is spelt as Key returns it.
+	Name, Help string
+
+	field func(*Options) *string
+	check func(string) error
+}
+
+// Settings are all the read options.
+var Settings = []Setting{
+	{"file-format", "csv, tsv, json, jsonl, parquet or xlsx, where the file's name does not say",
+		func(o *Options) *string { return &o.Format }, oneOf("csv", "tsv", "json", "jsonl", "parquet", "xlsx")},
+	{"separator", "the character between fields, or tab",
+		func(o *Options) *string { return &o.Separator }, checkSeparator},
+	{"encoding", "the encoding of text that is not UTF-8, such as windows-1252 or shift_jis",
+		func(o *Options) *string { return &o.Encoding }, checkEncoding},
+	{"header", "the line that holds the field names, or none",
+		func(o *Options) *string { return &o.Header }, checkHeader},
+	{"sheet", "the sheet of a workbook, by name",
+		func(o *Options) *string { return &o.Sheet }, nil},
+	{"null", `text that stands for a missing value, such as NULL or \N`,
+		func(o *Options) *string { return &o.Null }, nil},
+	{"decimal-mark", "point or comma",
+		func(o *Options) *string { return &o.Decimal }, oneOf("point", "comma")},
+	{"date-order", "dmy, mdy or ymd, for dates such as 03/04/2025",
+		func(o *Options) *string { return &o.DateOrder }, oneOf("dmy", "mdy", "ymd")},
+	{"zone", "the zone of times that give no offset, such as Asia/Tokyo; they become instants",
+		func(o *Options) *string { return &o.Zone }, checkZone},
+}
+
+// Key returns the setting's name in a YAML file.
+func (s Setting) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
+
+// Set checks value and stores it in o.
+func (s Setting) Set(o *Options, value string) error {
+	if s.check != nil && value != "" {
+		if err := s.check(value); err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+	}
+	*s.field(o) = value
+	return nil
+}
+
+// Set gives a value to the setting that has this Name or Key.
+func (o *Options) Set(name, value string) error {
+	var keys []string
+	for _, s := range Settings {
+		if name == s.Name || name == s.Key() {
+			return s.Set(o, value)
+		}
+		keys = append(keys, s.Key())
+	}
+	return lake.Unknown("read option", name, keys)
+}
+
+func (o Options) check() error {
+	for _, s := range Settings {
+		if err := s.Set(&o, *s.field(&o)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func oneOf(choices ...string) func(string) error {
+	return func(value string) error {
+		if slices.Contains(choices, value) {
+			return nil
+		}
+		return lake.Unknown("value", value, choices)
+	}
+}
+
+func checkSeparator(value string) error {
+	if value == "tab" || value == `\t` || utf8.RuneCountInString(value) == 1 && !strings.ContainsAny(value, "\"\r\n") {
+		return nil
+	}
+	return fmt.Errorf("%q cannot separate fields; give one character, or tab", value)
+}
+
+func checkEncoding(value string) error {
+	if _, err := htmlindex.Get(value); err != nil {
+		return fmt.Errorf("unknown encoding %q; give a name such as windows-1252, utf-16le or shift_jis", value)
+	}
+	return nil
+}
+
+func checkHeader(value string) error {
+	if n, err := strconv.Atoi(value); value != "none" && (err != nil || n < 1) {
+		return fmt.Errorf("%q is neither a line number nor none", value)
+	}
+	return nil
+}
+
+func checkZone(value string) error {
+	if _, err := time.LoadLocation(value); err != nil || value == "Local" {
+		return fmt.Errorf("unknown zone %q; give a name such as UTC or Europe/Paris", value)
+	}
+	return nil
+}
