@@ -119,3 +119,9 @@ func (e *DamageError) Error() string {
 }
 
 func (e *DamageError) Unwrap() error { return e.Err }
+
+// Committed reports whether the commit numbered seq was made under that id.
+func (l *Lake) Committed(seq int64, id string) bool {
+	r, err := l.readRecord(seq)
+	return err == nil && r.ID == id
+}

@@ -1,0 +1,105 @@
+package catalog
+
+import "time"
+
+// Status is how a run stands or ended.
+type Status string
+
+// The statuses of a run. Only a completed run has changed anything.
+const (
+	Running   Status = "running"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	// Interrupted is a run whose process died before its commit.
+	Interrupted Status = "interrupted"
+	// DryRun is a run that was worked out and not committed. It is never stored.
+	DryRun Status = "dry run"
+)
+
+// Run is the record of one write to the lake: a transform's run, an import,
+// a kit's install or a change to an object.
+type Run struct {
+	// ID counts up from 1 in each workspace.
+	ID string `json:"id"`
+	// Operation is the command that asked for it, and Subject what it was asked of.
+	Operation  string    `json:"operation"`
+	Subject    string    `json:"subject"`
+	Status     Status    `json:"status"`
+	Started    time.Time `json:"started"`
+	DurationMS int64     `json:"duration_ms"`
+	// Processed is the number of rows in all the inputs.
+	Processed int64    `json:"processed"`
+	Error     string   `json:"error,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+	// Variables holds the values that the run used, as --set takes them. A null is left out.
+	Variables map[string]string `json:"variables,omitempty"`
+	// Definition is the text of the transform as it ran.
+	Definition string      `json:"definition,omitempty"`
+	Inputs     []RunInput  `json:"inputs,omitempty"`
+	Outputs    []RunOutput `json:"outputs"`
+	// Snapshot is the number of the last commit that the run read. Its own is the next.
+	Snapshot int64 `json:"snapshot"`
+	// Process is the id of the process, while it runs.
+	Process int `json:"process,omitempty"`
+}
+
+// Duration returns how long the run took.
+func (r *Run) Duration() time.Duration { return time.Duration(r.DurationMS) * time.Millisecond }
+
+// RunInput is an object or a file that a run read.
+type RunInput struct {
+	Node    string `json:"node,omitempty"`
+	Object  string `json:"object,omitempty"`
+	Version int64  `json:"version"`
+	File    string `json:"file,omitempty"`
+	Rows    int64  `json:"rows"`
+}
+
+// RunOutput is what one output did to its object.
+type RunOutput struct {
+	Node   string `json:"node,omitempty"`
+	Object string `json:"object"`
+	Mode   string `json:"mode,omitempty"`
+	// Version is the version that the run added, if it changed the object.
+	Version *int64 `json:"version,omitempty"`
+	Counts
+}
+
+// Counts says what became of an output's rows.
+type Counts struct {
+	Inserted  int64 `json:"inserted"`
+	Updated   int64 `json:"updated"`
+	Unchanged int64 `json:"unchanged"`
+	Deleted   int64 `json:"deleted"`
+	// Rejected rows are those that the mode does not write: in update, rows
+	// with no match; in insert, rows that differ from the one stored.
+	Rejected int64 `json:"rejected"`
+	// NotInBatch rows are stored rows that an upsert kept though its batch lacks them.
+	NotInBatch int64 `json:"not_in_batch"`
+	// Superseded rows lost to another row of the same key: the winner among
+	// duplicates, or a stored row that was modified later.
+	Superseded int64 `json:"superseded,omitempty"`
+}
+
+// Changed reports whether any row was inserted, updated or deleted.
+func (c Counts) Changed() bool { return c.Inserted+c.Updated+c.Deleted > 0 }
+
+// Add adds the counts of other.
+func (c *Counts) Add(other Counts) {
+	c.Inserted += other.Inserted
+	c.Updated += other.Updated
+	c.Unchanged += other.Unchanged
+	c.Deleted += other.Deleted
+	c.Rejected += other.Rejected
+	c.NotInBatch += other.NotInBatch
+	c.Superseded += other.Superseded
+}
+
+// Totals adds up the counts of all the outputs.
+func (r *Run) Totals() (total Counts) {
+	for _, o := range r.Outputs {
+		total.Add(o.Counts)
+	}
+	return total
+}
