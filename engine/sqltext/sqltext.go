@@ -86,6 +86,10 @@ func Literal(t lake.Type, cell lake.Cell) string {
 		return Null(t)
 	case t.Kind == lake.Text:
 		return String(cell.Text)
+	case t.Kind == lake.Boolean:
+		return cell.Text
+	case t.Kind == lake.Integer && !strings.HasPrefix(cell.Text, "-"):
+		return cell.Text + "::BIGINT"
 	case t.Kind == lake.Bytes:
 		return "unhex(" + String(strings.TrimPrefix(cell.Text, "0x")) + ")"
 	default:

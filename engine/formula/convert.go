@@ -1,0 +1,194 @@
+package formula
+
+import (
+	"fmt"
+
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+// Conversion is how firmly a change of type was asked for.
+type Conversion int
+
+const (
+	// Assign is a conversion that nobody wrote, into a field of an object. It
+	// fails on any value that could not be turned back: 007 as an integer, a
+	// time of day as a date.
+	Assign Conversion = iota
+	// Cast fails on a value that is not of the type or would lose digits.
+	Cast
+	// TryCast gives null where Cast fails.
+	TryCast
+)
+
+// Site is where a conversion happens, so that its failure can name the place and the row.
+type Site struct {
+	Subject string
+	// RowKey names the fields in reach that identify a row.
+	RowKey []string
+}
+
+// Convert returns e as type t. The error is for types that never convert; a
+// value that does not is an error when the SQL runs.
+func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
+	from := e.Type
+	switch {
+	case from.Kind == lake.Null || from.Equal(t):
+		return Widen(e, t), nil
+	case t.Kind == lake.Text && (how != Assign || !from.Nested() && from.Kind != lake.Bytes):
+		return AsText(e), nil
+	case from.Kind == lake.List && t.Kind == lake.List:
+		item, err := s.Convert(Expr{SQL: "__tarn_item", Type: *from.Elem}, *t.Elem, how)
+		return Expr{SQL: sqltext.Cast("list_transform("+e.SQL+", lambda __tarn_item: "+item.SQL+")", t), Type: t}, err
+	case how == Assign && from.Temporal() && t.Temporal() && (from.Kind == lake.Instant || t.Kind == lake.Instant):
+		return Expr{}, fmt.Errorf("%s cannot be stored as %s without a zone; convert it with to_utc_timestamp() or from_utc_timestamp()", from.WithArticle(), t.WithArticle())
+	case lossless(from, t, how):
+		return Expr{SQL: sqltext.Cast(e.SQL, t), Type: t}, nil
+	}
+	attempt := attempt(from, t, how)
+	if attempt == "" {
+		return Expr{}, fmt.Errorf("%s cannot be converted to %s", from.WithArticle(), t.WithArticle())
+	}
+	if how == TryCast {
+		return Expr{SQL: fill(attempt, e), Type: t}, nil
+	}
+	complaint := "is not " + t.WithArticle() + "; try_cast() gives null for such values"
+	if from.Kind != lake.Text || how == Assign {
+		complaint = "cannot become " + t.WithArticle() + " without loss; say what to do with round(), to_date() or try_cast()"
+	}
+	return s.orFail(attempt, t, complaint, e), nil
+}
+
+// orFail evaluates the template attempt, and raises an error where it turns args[0] into null.
+func (s Site) orFail(attempt string, t lake.Type, complaint string, args ...Expr) Expr {
+	shown := AsText(Expr{SQL: "{0}", Type: args[0].Type}).SQL
+	if args[0].Type.Kind == lake.Text {
+		shown = `'"' || left({0}, 200) || '"'`
+	}
+	n := len(args)
+	template := fmt.Sprintf("coalesce(%s, CASE WHEN {0} IS NOT NULL THEN error({%d} || %s || {%d}) END)", attempt, n, shown, n+1)
+	return Expr{SQL: fill(template, append(args[:n:n], raw(s.prefix()), raw(sqltext.String(" "+complaint)))...), Type: t}
+}
+
+// prefix returns SQL for the start of a message: the subject, then the row.
+func (s Site) prefix() string {
+	if len(s.RowKey) == 0 {
+		return sqltext.String(s.Subject + ": ")
+	}
+	return sqltext.String(s.Subject+", in the row with ") + " || " + RowLabel(s.RowKey) + " || ': '"
+}
+
+// RowLabel returns SQL for text that names a row by some of its fields: Id=7, Name=Ana.
+func RowLabel(fields []string) string {
+	return sqltext.Each(fields, " || ', ' || ", func(name string) string {
+		return sqltext.String(name+"=") + " || coalesce(left(" + sqltext.Ident(name) + "::VARCHAR, 60), 'null')"
+	})
+}
+
+// AsText returns any value as text.
+func AsText(e Expr) Expr {
+	text := lake.Text.Type()
+	sql := sqltext.Cast(e.SQL, text)
+	switch t := e.Type; {
+	case t.Kind == lake.Text || t.Kind == lake.Null:
+		return Widen(e, text)
+	case t.Kind == lake.Decimal && t.Precision == t.Scale: // DuckDB leaves out the zero of 0.5
+		sql = "replace(" + sql + ", '.', '0.')"
+	case t.Kind == lake.Instant:
+		sql = "(replace(" + e.SQL + "::TIMESTAMP::VARCHAR, ' ', 'T') || 'Z')"
+	case t.Kind == lake.Bytes:
+		sql = "decode(" + e.SQL + ")"
+	case t.Nested():
+		sql = "to_json(" + e.SQL + ")::VARCHAR"
+	}
+	return Expr{SQL: sql, Type: text}
+}
+
+// lossless reports whether a plain cast can be trusted with every value.
+func lossless(from, to lake.Type, how Conversion) bool {
+	switch {
+	case from.Kind == lake.Integer && to.Kind == lake.Decimal:
+		return wholeDigits(to) >= 19
+	case from.Kind == lake.Decimal && to.Kind == lake.Decimal:
+		return to.Scale >= from.Scale && wholeDigits(to) >= wholeDigits(from)
+	case from.Kind == lake.Decimal && to.Kind == lake.Integer:
+		return from.Scale == 0 && from.Precision <= 18
+	case from.Numeric() && to.Kind == lake.Float:
+		return how != Assign || from.Kind == lake.Decimal && from.Precision <= 15
+	case from.Temporal() && to.Temporal():
+		return how != Assign || from.Kind == lake.Date
+	default:
+		return how != Assign && from.Kind == lake.Boolean && to.Numeric()
+	}
+}
+
+// attempt returns a template that converts {0} or gives null, or "" if the types never convert.
+func attempt(from, to lake.Type, how Conversion) string {
+	try := "TRY_CAST({0} AS " + sqltext.Type(to) + ")"
+	when := func(condition string) string { return "CASE WHEN " + condition + " THEN " + try + " END" }
+	switch {
+	case from.Kind == lake.Text:
+		return parseText("trim({0})", to, how)
+	case from.Kind == lake.Float && to.Kind == lake.Integer:
+		return when("{0} = trunc({0})")
+	case from.Kind == lake.Float && to.Kind == lake.Decimal: // by its shortest digits, so that 0.1 is 0.1
+		return parseText("{0}::VARCHAR", to, Cast)
+	case from.Kind == lake.Integer && to.Kind == lake.Float:
+		return when("TRY_CAST({0}::DOUBLE AS BIGINT) = {0}")
+	case from.Kind == lake.Decimal && to.Kind == lake.Float:
+		viaText := "{0}::VARCHAR::DOUBLE"
+		return "CASE WHEN TRY_CAST(" + viaText + "::VARCHAR AS " + sqltext.Type(from) + ") = {0} THEN " + viaText + " END"
+	case from.Numeric() && to.Numeric():
+		if from.Scale <= to.Scale {
+			return try
+		}
+		return when(fmt.Sprintf("trunc({0}, %d) = {0}", to.Scale))
+	case from.Kind == lake.Datetime && to.Kind == lake.Date:
+		return when("{0}::DATE = {0}")
+	case from.Numeric() && to.Kind == lake.Boolean && how != Assign:
+		return "CASE {0} WHEN 0 THEN false WHEN 1 THEN true END"
+	}
+	return ""
+}
+
+// The spellings that text may have. DuckDB alone would also take 1_000, 0x10, 24-01-02 and epoch.
+const (
+	exponentText = `[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d+`
+	dateText     = `\d\d\d\d-\d\d?-\d\d?`
+	timeText     = `[T ]\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?`
+	zoneText     = `(Z|[+-]\d\d(:?\d\d)?)`
+)
+
+// parseText returns a template that reads the text value as type to, or gives null.
+func parseText(value string, to lake.Type, how Conversion) string {
+	try := "TRY_CAST(" + value + " AS " + sqltext.Type(to) + ")"
+	matches := func(pattern string) string { return "regexp_full_match(" + value + ", '" + pattern + "')" }
+	pick := func(assign, cast string) string {
+		if how == Assign {
+			return assign
+		}
+		return cast
+	}
+	var condition string
+	switch to.Kind {
+	case lake.Integer, lake.Decimal:
+		places := fmt.Sprintf(`\.\d{0,%d}0*`, to.Scale)
+		condition = matches(pick(`-?(0|[1-9]\d*)(`+places+`)?`, `[+-]?(\d+(`+places+`)?|`+places+`)`)) +
+			" OR " + matches(exponentText) + " AND " + try + "::VARCHAR::DOUBLE = TRY_CAST(" + value + " AS DOUBLE)"
+	case lake.Float:
+		condition = matches(pick(`-?(0|[1-9]\d*)(\.\d*)?`, `[+-]?(\d+\.?\d*|\.\d+)`) + "|" + exponentText + "|NaN|-?Infinity")
+	case lake.Boolean:
+		return "CASE WHEN lower(" + value + ") IN ('true', 't', 'yes', 'y', '1') THEN true WHEN lower(" + value + ") IN ('false', 'f', 'no', 'n', '0') THEN false END"
+	case lake.Date:
+		condition = matches(dateText + pick(`([T ]00:00(:00(\.0+)?)?)?`, "("+timeText+zoneText+"?)?"))
+	case lake.Datetime:
+		condition = matches(dateText + "(" + timeText + ")?")
+	case lake.Instant:
+		condition = matches(dateText + pick(timeText+zoneText, "("+timeText+zoneText+"?)?"))
+	case lake.Bytes:
+		return "encode({0})"
+	default:
+		return ""
+	}
+	return "CASE WHEN " + condition + " THEN " + try + " END"
+}

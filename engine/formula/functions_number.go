@@ -1,0 +1,146 @@
+package formula
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+func numberFunctions() []Function {
+	return []Function{
+		{Signature: "abs(value number) same", Help: "Without its sign.", Example: "abs(-2.50)", Gives: "2.50", sql: "abs({0})"},
+		{Signature: "sign(value number) integer", Aliases: "signum", Help: "-1, 0 or 1.", Example: "sign(-2.5)", Gives: "-1", sql: "sign({0})"},
+		{Signature: "round(value number, places fixed integer = 0) number", Help: "Rounded, halves away from zero. Negative places round to tens, hundreds and so on.",
+			Example: "round(-2.345, 2)", Gives: "-2.35", build: func(c *call) (Expr, error) { return rounded("round", c.args[0], c.fixedInteger(1)), nil }},
+		{Signature: "trunc(value any, places fixed any = 0) same", Help: "A number cut toward zero, or a date cut back to the start of a unit such as 'month'.",
+			Example: "trunc(-2.79, 1)", Gives: "-2.7", build: truncate},
+		{Signature: "floor(value number) number", Help: "The nearest whole number at or below.", Example: "floor(-2.1)", Gives: "-3", build: whole("floor")},
+		{Signature: "ceil(value number) number", Aliases: "ceiling", Help: "The nearest whole number at or above.", Example: "ceil(2.1)", Gives: "3", build: whole("ceil")},
+		{Signature: "mod(value number, divisor number) number", Help: "The remainder, with the sign of the value. Also written value % divisor.",
+			Example: "mod(-7, 3)", Gives: "-1", build: func(c *call) (Expr, error) { return arithmetic("%", c.args[0], c.args[1]) }},
+		{Signature: "pmod(value integer, divisor integer) integer", Help: "The remainder, never negative for a positive divisor.",
+			Example: "pmod(-7, 3)", Gives: "2", sql: "CASE WHEN {0} % {1} < 0 THEN ({0} % {1} + {1}) % {1} ELSE {0} % {1} END"},
+		{Signature: "power(value float, exponent float) float", Aliases: "pow", Help: "Raised to a power.", Example: "power(2, 10)", Gives: "1024", sql: "pow({0}, {1})"},
+		{Signature: "sqrt(value float) float", Help: "The square root; null for a negative number.", Example: "sqrt(2.25)", Gives: "1.5", sql: "CASE WHEN {0} >= 0 THEN sqrt({0}) END"},
+		{Signature: "exp(value float) float", Help: "e raised to a power.", Example: "exp(0)", Gives: "1", sql: "exp({0})"},
+		{Signature: "ln(value float) float", Help: "The natural logarithm; null at or below zero.", Example: "ln(1)", Gives: "0", sql: logarithm("ln")},
+		{Signature: "log10(value float) float", Help: "The logarithm to base 10.", Example: "log10(1000)", Gives: "3", sql: logarithm("log10")},
+		{Signature: "log2(value float) float", Help: "The logarithm to base 2.", Example: "log2(8)", Gives: "3", sql: logarithm("log2")},
+		{Signature: "log(base float, value float?) float", Help: "The logarithm to a base. With one argument, the natural logarithm.",
+			Example: "log(2, 4)", Gives: "2", build: func(c *call) (Expr, error) {
+				if len(c.args) == 1 {
+					return c.give(c.resultType(), logarithm("ln"))
+				}
+				return c.give(c.resultType(), "CASE WHEN {0} > 0 AND {0} <> 1 AND {1} > 0 THEN ln({1}) / ln({0}) END")
+			}},
+		{Signature: "pi() float", Help: "3.14159…", Example: "round(pi(), 2)", Gives: "3.14", sql: "pi()"},
+		{Signature: "radians(degrees float) float", Help: "Degrees as radians.", Example: "round(radians(180), 2)", Gives: "3.14", sql: "radians({0})"},
+		{Signature: "degrees(radians float) float", Help: "Radians as degrees.", Example: "degrees(pi())", Gives: "180", sql: "degrees({0})"},
+		{Signature: "sin(radians float) float", Help: "The sine.", Example: "sin(0)", Gives: "0", sql: "sin({0})"},
+		{Signature: "cos(radians float) float", Help: "The cosine.", Example: "cos(0)", Gives: "1", sql: "cos({0})"},
+		{Signature: "atan2(y float, x float) float", Help: "The angle of a point, in radians.", Example: "degrees(atan2(1, 1))", Gives: "45", sql: "atan2({0}, {1})"},
+		{Signature: "isnan(value float) boolean", Help: "Whether a float is NaN; false for null.", Example: "isnan(cast('NaN' as float))", Gives: "true", sql: "coalesce(isnan({0}), false)"},
+		{Signature: "int(value any) integer", Aliases: "tointeger bigint", Help: "cast(value as integer).", Example: "int('042')", Gives: "42", build: castToResult},
+		{Signature: "double(value any) float", Help: "cast(value as float).", Example: "double('2.50')", Gives: "2.5", build: castToResult},
+		{Signature: "value(value any) decimal(38,10)", Help: "cast(value as decimal(38,10)).", Example: "value('2.5')", Gives: "2.5000000000", build: castToResult},
+		{Signature: "format_number(value number, format fixed any) text", Help: "As text: with commas and that many places, or by a pattern such as '#,##0.0#' or '000'.",
+			Example: "format_number(-1234.5, 2)", Gives: "-1,234.50", build: formatNumber},
+	}
+}
+
+func logarithm(function string) string { return "CASE WHEN {0} > 0 THEN " + function + "({0}) END" }
+
+func castToResult(c *call) (Expr, error) { return c.site().Convert(c.args[0], c.resultType(), Cast) }
+
+// fixedInteger returns an argument that is known now, held to a range that any use can take.
+func (c *call) fixedInteger(arg int) int {
+	n, _ := strconv.Atoi(c.args[arg].Value.Text)
+	return min(max(n, -1000), 1000)
+}
+
+// rounded applies DuckDB's round or trunc, giving Spark's result type.
+func rounded(function string, e Expr, places int) Expr {
+	t := e.Type
+	if t.Kind != lake.Float && places >= t.Scale {
+		return e
+	}
+	sql := fmt.Sprintf("%s(%s, %d)", function, e.SQL, places)
+	switch t.Kind {
+	case lake.Float:
+		// By its shortest digits, as Spark does, so that 1.005 rounds up as it looks it should.
+		const viaDecimal = "CASE WHEN abs({0}) < 1e15 THEN %[1]s({0}::VARCHAR::DECIMAL(38,22), %[2]d)::VARCHAR::DOUBLE ELSE %[1]s({0}, %[2]d) END"
+		if places < 22 {
+			sql = fill(fmt.Sprintf(viaDecimal, function, places), e)
+		}
+	case lake.Integer:
+		sql = fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(e.SQL, wide(0)), places)
+	default:
+		sql = fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(e.SQL, lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale)), places)
+		t = lake.DecimalOf(min(wholeDigits(t)+1+max(places, 0), lake.MaxPrecision), max(places, 0))
+	}
+	return Expr{SQL: sqltext.Cast(sql, t), Type: t}
+}
+
+func truncate(c *call) (Expr, error) {
+	if number, ok := accept(c.args[0], "number"); ok && c.args[1].Type.Kind == lake.Integer {
+		return rounded("trunc", number, c.fixedInteger(1)), nil
+	}
+	date, ok := accept(c.args[0], "date")
+	if !ok || c.args[1].Type.Kind != lake.Text {
+		return c.fail(0, "takes a number and its places, or a date and a unit")
+	}
+	c.args[0] = date
+	unit, err := c.unit(1)
+	if err != nil {
+		return Expr{}, err
+	}
+	return c.give(date.Type, "date_trunc('"+unit+"', {0})")
+}
+
+func whole(function string) func(*call) (Expr, error) {
+	return func(c *call) (Expr, error) {
+		switch t := c.args[0].Type; {
+		case t.Kind == lake.Float:
+			return c.give(lake.Integer.Type(), function+"({0})")
+		case t.Scale == 0:
+			return c.args[0], nil
+		default:
+			return c.give(lake.DecimalOf(wholeDigits(t)+1, 0), function+"({0})")
+		}
+	}
+}
+
+// numberPattern is text before, the whole digits, the places, and text after.
+var numberPattern = regexp.MustCompile(`^([^#0,.%;E]*)([#,]*[0,]*)(?:\.(0*)(#*))?([^#0,.%;E]*)$`)
+
+func formatNumber(c *call) (Expr, error) {
+	pattern := c.args[1].Value.Text
+	if c.args[1].Type.Kind == lake.Integer {
+		pattern = "#,##0." + strings.Repeat("0", max(c.fixedInteger(1), 0))
+	}
+	m := numberPattern.FindStringSubmatch(pattern)
+	if m == nil || m[2]+m[3]+m[4] == "" || len(m[3]+m[4]) > 15 {
+		return c.fail(1, "the format is a number of places up to 15, or a pattern such as '#,##0.00'")
+	}
+	places := len(m[3] + m[4])
+	number := rounded("round", c.args[0], places)
+	if number.Type.Kind == lake.Float {
+		number = AsText(number)
+	}
+	c.args = []Expr{{SQL: sqltext.Cast(number.SQL, wide(places)), Type: wide(places)}}
+
+	digits := "split_part(abs({0})::VARCHAR, '.', 1)"
+	if least := strings.Count(m[2], "0"); least > 1 {
+		digits = fmt.Sprintf("repeat('0', %d - length(%s)) || %[2]s", least, digits)
+	}
+	if comma := strings.LastIndex(m[2], ","); comma >= 0 && comma < len(m[2])-1 {
+		digits = fmt.Sprintf(`ltrim(reverse(regexp_replace(reverse(%s), '(%s)', '\1,', 'g')), ',')`, digits, strings.Repeat(`\d`, len(m[2])-comma-1))
+	}
+	fraction := fmt.Sprintf(`rtrim('.' || regexp_replace(split_part({0}::VARCHAR, '.', 2), '0{0,%d}$', ''), '.')`, len(m[4]))
+	return c.give(lake.Text.Type(), "CASE WHEN {0} < 0 THEN '-' WHEN {0} >= 0 THEN '' END || {1} || "+digits+" || "+fraction+" || {2}",
+		raw(sqltext.String(m[1])), raw(sqltext.String(m[5])))
+}
