@@ -1,0 +1,69 @@
+// Package dialog holds the dialogs that screens share. Fill in a struct and call its Open.
+package dialog
+
+import (
+	"tarn/tui/draw"
+	"tarn/tui/style"
+	"tarn/tui/ui"
+)
+
+// Confirm asks before a write or a loss. It takes no yes until the user has
+// seen it, so keys typed ahead, or held down, cannot confirm.
+type Confirm struct {
+	Heading string
+	// Text says what will happen. It may be a user's own, and may have several lines.
+	Text string
+	// Verb names the yes: "import", "drop".
+	Verb string
+	Yes  func()
+
+	sh    *ui.Shell
+	armed bool
+	waits int
+}
+
+var confirmKeys = ui.NewTable("Confirming", []ui.Row[*Confirm]{
+	{Keys: "y enter", Label: "yes", Help: "Go ahead; ignored until the question has been on screen for a moment", Place: ui.Footer, Run: (*Confirm).accept},
+	{Keys: "n esc q", Label: "no", Help: "Leave things as they are", Place: ui.Footer, Run: func(c *Confirm) { c.sh.Dismiss(c) }},
+})
+
+// Open shows the dialog.
+func (c *Confirm) Open(sh *ui.Shell) {
+	c.sh = sh
+	sh.Open(c)
+	c.wait()
+}
+
+func (c *Confirm) wait() {
+	c.waits++
+	wait := c.waits
+	c.sh.WhenSeen(func() { c.armed = c.armed || wait == c.waits })
+}
+
+func (c *Confirm) accept() {
+	if !c.armed {
+		c.wait()
+		return
+	}
+	c.sh.Dismiss(c)
+	c.Yes()
+}
+
+// Title implements ui.Screen.
+func (c *Confirm) Title() string { return c.Heading }
+
+// Actions implements ui.Screen.
+func (c *Confirm) Actions() []ui.Action { return confirmKeys.Bind(c) }
+
+// View implements ui.Screen.
+func (c *Confirm) View(width, height int) string {
+	lines := draw.WrapData(c.Text, min(width, 70))
+	if len(lines) > height-2 {
+		lines = append(lines[:height-3], "…")
+	}
+	yes := style.Muted.Render(" y " + c.Verb + " ")
+	if c.armed {
+		yes = style.Cursor.Render(" y " + c.Verb + " ")
+	}
+	return draw.Lines(append(lines, "", yes+"  "+style.Key.Render("n")+" cancel")...)
+}

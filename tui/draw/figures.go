@@ -1,0 +1,34 @@
+package draw
+
+import (
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Count returns 1,234,567.
+func Count(n int64) string { return humanize.Comma(n) }
+
+// Plural returns "1 row" or "1,234 rows".
+func Plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(int64(n)) + " " + noun
+}
+
+// Bytes returns 1.2 MB.
+func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
+
+// When returns a moment in the local zone. It is not relative, since an idle screen is never redrawn.
+func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// Bar returns a bar that fills a fraction of width cells. Any fraction above 0 shows.
+func Bar(fraction float64, width int) string {
+	if fraction <= 0 || width <= 0 {
+		return ""
+	}
+	eighths := max(1, int(min(fraction, 1)*float64(width*8)+0.5))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}

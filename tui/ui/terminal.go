@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+
+	"tarn/tui/draw"
+	"tarn/tui/style"
+)
+
+// terminal is what the terminal has said about itself.
+type terminal struct {
+	width, height int
+	profile       colorprofile.Profile
+	palette       *style.Palette // nil until the background is known
+	inTmux        bool
+	// echoes wait, in order, for the terminal's answers to WhenSeen.
+	echoes []func()
+}
+
+func (t *terminal) learn(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		t.width, t.height = msg.Width, msg.Height
+	case tea.EnvMsg:
+		t.inTmux = msg.Getenv("TMUX") != ""
+	case tea.ColorProfileMsg:
+		t.profile = msg.Profile
+		t.choosePalette()
+	case tea.BackgroundColorMsg:
+		if t.palette = &style.Light; msg.IsDark() {
+			t.palette = &style.Dark
+		}
+		t.choosePalette()
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
+			draw.Method = ansi.GraphemeWidth
+		}
+	case tea.CursorPositionMsg:
+		if len(t.echoes) > 0 {
+			echo := t.echoes[0]
+			t.echoes = t.echoes[1:]
+			echo()
+		}
+	}
+}
+
+func (t *terminal) choosePalette() {
+	if t.palette != nil && t.profile >= colorprofile.ANSI256 {
+		style.Use(*t.palette)
+	}
+}
+
+// WhenSeen runs fn once the user has had the current frame in view for a moment.
+//
+// A timer alone cannot tell that over a slow link, so the terminal is then asked
+// where its cursor is: the answer queues behind every key typed before it.
+func (sh *Shell) WhenSeen(fn func()) {
+	const moment, silentTerminal = 300 * time.Millisecond, 5 * time.Second
+	called := false
+	once := func() {
+		if !called {
+			called = true
+			fn()
+		}
+	}
+	sh.After(moment, func() {
+		sh.terminal.echoes = append(sh.terminal.echoes, once)
+		sh.Do(tea.RequestCursorPosition)
+		sh.After(silentTerminal, once)
+	})
+}
+
+// Copy puts text on the clipboard of the machine that the user sits at, by OSC 52.
+func (sh *Shell) Copy(text, what string) {
+	sh.Do(tea.SetClipboard(text))
+	if sh.terminal.inTmux {
+		sh.Do(tea.Raw(ansi.TmuxPassthrough(ansi.SetSystemClipboard(text))))
+	}
+	sh.Done("Copied " + what)
+}
