@@ -10,7 +10,11 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
 
+	"tarn/engine/files/records"
+	"tarn/engine/files/values"
 	"tarn/lake"
 )
 
@@ -20,9 +24,13 @@ type Options struct {
 	// out under the wanted spelling, and names that the file lacks are ignored.
 	// Text is parsed straight to the type; a Parquet column keeps its own.
 	Types lake.Fields
+	// Stage asks for Source.Staged even from a large CSV file, which saves an
+	// import from reading it twice.
+	Stage bool
 
 	// Each of these is described by its row of Settings.
-	Format, Separator, Encoding, Header, Sheet, Null, Decimal, DateOrder, Zone string
+	Format, Separator, Quote, Encoding, Sheet, Header, Footer, BlankRows string
+	Null, Decimal, DateOrder, Zone, Nanoseconds                          string
 }
 
 // Setting is one read option, as a flag, a file source or a feed gives it.
@@ -40,10 +48,16 @@ var Settings = []Setting{
 		func(o *Options) *string { return &o.Format }, oneOf("csv", "tsv", "json", "jsonl", "parquet", "xlsx")},
 	{"separator", "the character between fields, or tab",
 		func(o *Options) *string { return &o.Separator }, checkSeparator},
+	{"quote", "double, or none if quotation marks are ordinary characters",
+		func(o *Options) *string { return &o.Quote }, oneOf("double", "none")},
 	{"encoding", "the encoding of text that is not UTF-8, such as windows-1252 or shift_jis",
 		func(o *Options) *string { return &o.Encoding }, checkEncoding},
 	{"header", "the line that holds the field names, or none",
 		func(o *Options) *string { return &o.Header }, checkHeader},
+	{"footer", "how many rows at the end are not data",
+		func(o *Options) *string { return &o.Footer }, checkFooter},
+	{"blank-rows", "skip or keep rows that hold no value",
+		func(o *Options) *string { return &o.BlankRows }, oneOf("skip", "keep")},
 	{"sheet", "the sheet of a workbook, by name",
 		func(o *Options) *string { return &o.Sheet }, nil},
 	{"null", `text that stands for a missing value, such as NULL or \N`,
@@ -54,6 +68,8 @@ var Settings = []Setting{
 		func(o *Options) *string { return &o.DateOrder }, oneOf("dmy", "mdy", "ymd")},
 	{"zone", "the zone of times that give no offset, such as Asia/Tokyo; they become instants",
 		func(o *Options) *string { return &o.Zone }, checkZone},
+	{"nanoseconds", "refuse or drop the digits of a Parquet time below a microsecond",
+		func(o *Options) *string { return &o.Nanoseconds }, oneOf("refuse", "drop")},
 }
 
 // Key returns the setting's name in a YAML file.
@@ -91,6 +107,45 @@ func (o Options) check() error {
 	return nil
 }
 
+// layout returns the options that concern finding a file's records. They have been checked.
+func (o Options) layout() records.Options {
+	layout := records.Options{
+		Separator: o.Separator, NoQuotes: o.Quote == "none", Null: o.Null, Sheet: o.Sheet,
+		NoHeader: o.Header == "none", KeepTotals: o.Footer != "", BlankRows: o.BlankRows,
+	}
+	if o.Separator == "tab" || o.Separator == `\t` {
+		layout.Separator = "\t"
+	}
+	layout.Header, _ = strconv.Atoi(o.Header)
+	layout.Footer, _ = strconv.Atoi(o.Footer)
+	if named, _ := htmlindex.Get(o.Encoding); named != unicode.UTF8 {
+		layout.Encoding = named
+	}
+	return layout
+}
+
+// rules returns the options that concern reading values. They have been checked.
+func (o Options) rules() values.Rules {
+	rules := values.Rules{Decimal: o.Decimal, DateOrder: o.DateOrder}
+	if o.Zone != "" {
+		rules.Zone, _ = time.LoadLocation(o.Zone)
+	}
+	return rules
+}
+
+// wanted returns the field that a column should come out as. Its type is the zero Type if none is wanted.
+func (o Options) wanted(name string) lake.Field {
+	for _, f := range o.Types {
+		if lake.SameName(tidyName(f.Name), tidyName(name)) {
+			return f
+		}
+	}
+	return lake.Field{Name: name}
+}
+
+// tidyName drops padding, and spells accents in one way.
+func tidyName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
+
 func oneOf(choices ...string) func(string) error {
 	return func(value string) error {
 		if slices.Contains(choices, value) {
@@ -117,6 +172,13 @@ func checkEncoding(value string) error {
 func checkHeader(value string) error {
 	if n, err := strconv.Atoi(value); value != "none" && (err != nil || n < 1) {
 		return fmt.Errorf("%q is neither a line number nor none", value)
+	}
+	return nil
+}
+
+func checkFooter(value string) error {
+	if n, err := strconv.Atoi(value); err != nil || n < 0 || n > 1000 {
+		return fmt.Errorf("%q is not a number of rows from 0 to 1000", value)
 	}
 	return nil
 }

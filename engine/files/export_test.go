@@ -1,0 +1,106 @@
+package files_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"tarn/engine/duck"
+	"tarn/engine/files"
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+var exportNames = []string{"a.csv", "a.tsv.gz", "a.jsonl", "a.json.gz", "a.parquet", "a.xlsx"}
+
+// exportQuery writes a query's rows to path and returns them.
+func exportQuery(t *testing.T, db *duck.DB, query, path string) lake.Rows {
+	t.Helper()
+	rows, err := db.Rows(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, err := files.Export(t.Context(), db, query, rows.Fields, path); err != nil || n != int64(len(rows.Cells)) {
+		t.Fatalf("%s: wrote %d of %d rows: %v", path, n, len(rows.Cells), err)
+	}
+	return rows
+}
+
+func TestEveryTypeSurvivesExportAndImport(t *testing.T) {
+	const inferable = `SELECT * FROM (VALUES
+		(9223372036854775807, '007', '42', 1234.50::DECIMAL(18,2), 0.1::DOUBLE + 0.2, true, DATE '1500-01-01',
+			TIMESTAMP '2025-07-01 09:00:00.000001', TIMESTAMPTZ '2025-07-01 09:00:00.5+09', '=1+1'),
+		(-5, '', '1.5', -0.05, '-inf', false, DATE '9999-12-31', TIMESTAMP '2025-07-01 00:00:00', NULL, 'NULL'),
+		(NULL, NULL, NULL, NULL, 1e-300, NULL, NULL, NULL, NULL, '''+1')
+	) v(id, code, digits, amount, ratio, ok, "Gift, Day", local, seen, "=note")`
+	const nested = `SELECT 1 id, ['a', NULL, ''] tags, {n: 12345678901234567890.12, raw: '\x00a'::BLOB, f: 'nan'::DOUBLE} s, MAP {2: DATE '2025-03-04'} m`
+	db := newDB(t)
+	for _, name := range exportNames {
+		path := filepath.Join(t.TempDir(), name)
+		expect(t, db, "", show(exportQuery(t, db, inferable, path)), path)
+		for _, query := range []string{nested, `SELECT '\x00\xFF'::BLOB raw, -123456789012345678901234567890.12345678 wide`} {
+			want := exportQuery(t, db, query, path)
+			if got, err := read(t, db, files.Options{Types: want.Fields}, path); err != nil || show(got) != show(want) {
+				t.Errorf("%s: %v\n got %s\nwant %s", name, err, show(got), show(want))
+			}
+		}
+	}
+}
+
+func TestAnyTextSurvivesExportAndImport(t *testing.T) {
+	db, dir := newDB(t), t.TempDir()
+	pieces := rapid.SampledFrom([]string{"", " ", "\"", "'", ",", ";", "|", "\t", "\n", "\r", "=", "-", "#", "1", "0", ".", "NULL", "é", "_x0041_", "\\", "Total"})
+	text := rapid.Custom(func(t *rapid.T) string {
+		if rapid.IntRange(0, 5).Draw(t, "null") == 0 {
+			return "NULL::VARCHAR"
+		}
+		return sqltext.String(strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(t, "pieces"), ""))
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		var rows []string
+		for i, pair := range rapid.SliceOfN(rapid.SliceOfN(text, 2, 2), 1, 6).Draw(r, "rows") {
+			rows = append(rows, fmt.Sprintf("(%s, %d::BIGINT, %s)", pair[0], i, pair[1]))
+		}
+		path := filepath.Join(dir, rapid.SampledFrom(exportNames).Draw(r, "name"))
+		want := exportQuery(t, db, "FROM (VALUES "+strings.Join(rows, ", ")+") v(a, id, b)", path)
+		got, err := read(t, db, files.Options{Types: want.Fields}, path)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			r.Fatalf("%v\n%s", err, diff)
+		}
+	})
+}
+
+func TestCSVTextCannotRunInASpreadsheet(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.csv")
+	exportQuery(t, newDB(t), `SELECT unnest(['=A1', '+1', '-x', '@y', '''=z', '''tis']) AS "@a", -1 AS n`, path)
+	got, err := os.ReadFile(path)
+	want := "\"'@a\",n\n\"'=A1\",-1\n\"'+1\",-1\n\"'-x\",-1\n\"'@y\",-1\n\"''=z\",-1\n\"'tis\",-1\n"
+	if err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestAFailedExportLeavesTheOldFile(t *testing.T) {
+	db := newDB(t)
+	fields := lake.Fields{{Name: "v", Type: lake.Text.Type()}}
+	for _, c := range []struct{ name, value, want string }{
+		{"a.csv", "error('broken')", "broken"},
+		{"a.jsonl", "error('broken')", "broken"},
+		{"a.xlsx", "repeat('x', 32768)", `row 1, field "v": a cell of a sheet holds only 32767`},
+		{"a.xlsx", "chr(27)", "control character"},
+		{"a.docx", "'x'", "end its name in .csv"},
+	} {
+		dir := t.TempDir()
+		path := save(t, dir, c.name, "old")
+		_, err := files.Export(t.Context(), db, "SELECT "+c.value+" AS v", fields, path)
+		kept, _ := os.ReadFile(path)
+		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), c.want) || string(kept) != "old" || len(left) != 1 {
+			t.Errorf("%s: got %v, leaving %q in %d files", c.name, err, kept, len(left))
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package records
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"tarn/engine/files/values"
+)
+
+// CSV reads separated values.
+type CSV struct {
+	*table
+	Separator string
+	// Regular means that each record after the first line is exactly what
+	// RFC 4180 makes of it, as far as the start of the file shows.
+	Regular bool
+
+	padded    bool        // a space follows each separator
+	allQuoted bool        // so the writer had only "" for a null
+	needless  values.Form // what quotes mean around a value that needs none
+}
+
+// OpenCSV reads a file's header. likely is the separator that the file's name suggests.
+func OpenCSV(file io.ReaderAt, likely string, o Options) (*CSV, error) {
+	start := max(o.Header, 1)
+	if first, _ := newSplitter(file, o).nextLine(); start == 1 {
+		// Excel obeys a first line such as sep=;
+		if named, ok := strings.CutPrefix(strings.Trim(first, "\"\r\n"), "sep="); ok && len(named) == 1 {
+			o.Separator, start = named, 2
+		}
+	}
+	if o.Separator == "" {
+		o.Separator = findSeparator(file, start, likely, o)
+	}
+	s := newSplitter(file, o)
+	s.skipTo(start)
+	head, err := s.head()
+	if err != nil {
+		return nil, err
+	}
+	c := &CSV{Separator: o.Separator}
+	if c.table, err = newTable(head, s.next, "line", o); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(c.names, func(name string) bool { return strings.ContainsRune(name, 0) }) {
+		return nil, errors.New("this is not UTF-8 text; if it is UTF-16, give --encoding utf-16le")
+	}
+	for i, name := range c.names {
+		c.names[i], _ = values.Unguard(name)
+	}
+	c.learnStyle()
+	c.Regular = c.header.line == 1 && len(c.names) > 1 && c.width == len(c.names) && !c.padded &&
+		o.Encoding == nil && !o.NoQuotes && o.Null == "" && o.Footer == 0 && len(o.Separator) == 1
+	return c, nil
+}
+
+// head returns the first rows, and any error that cut them short.
+func (s *splitter) head() ([]row, error) {
+	var rows []row
+	for len(rows) < headRows && (s.read < 4<<20 || len(rows) < 3) {
+		r, err := s.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return rows, err
+		}
+		rows = append(rows, r)
+	}
+	return rows, nil
+}
+
+// findSeparator picks the separator that gives a header of several names and the most rows of its width.
+func findSeparator(file io.ReaderAt, start int, likely string, o Options) string {
+	best, bestRows, bestWidth := likely, 0, 0
+	for _, o.Separator = range []string{likely, ",", "\t", ";", "|"} {
+		s := newSplitter(file, o)
+		s.skipTo(start)
+		head, _ := s.head() // the wrong separator is apt to fail
+		at, _ := findHeader(head, o)
+		if at == len(head) || len(head[at].cells) == 1 {
+			continue
+		}
+		rows, width := 0, len(head[at].cells)
+		for _, r := range head[at:] {
+			if len(r.cells) == width {
+				rows++
+			}
+		}
+		if rows > bestRows || rows == bestRows && width > bestWidth {
+			best, bestRows, bestWidth = o.Separator, rows, width
+		}
+	}
+	return best
+}
+
+// learnStyle works out what the writer meant by spaces and quotes.
+func (c *CSV) learnStyle() {
+	bare := func(v values.Value) bool { return v.Form == values.Bare }
+	names := c.header.cells
+	c.padded = len(names) > 1 && slices.ContainsFunc(names[1:], bare) &&
+		!slices.ContainsFunc(names[1:], func(v values.Value) bool { return bare(v) && v.Text[0] != ' ' })
+	c.needless = values.Quoted
+	c.allQuoted = len(names) == 0 || slices.ContainsFunc(names, func(v values.Value) bool { return !strings.ContainsAny(v.Text, "\"',#\r\n") })
+	for _, r := range append([]row{c.header}, c.ahead...) {
+		if len(r.cells) == len(c.names) && slices.ContainsFunc(r.cells, func(v values.Value) bool { return v.Form != values.Quoted }) {
+			c.allQuoted = false
+		}
+		if slices.ContainsFunc(r.cells, bare) {
+			c.needless = values.String
+		}
+	}
+	// Writers that quote their header quote dates too. Others quote text alone.
+	if slices.ContainsFunc(names, bare) {
+		c.needless = values.Literal
+	}
+}
+
+// QuotesNulls reports whether "" stands for a null in this file.
+func (c *CSV) QuotesNulls() bool { return c.allQuoted }
+
+// Next implements Reader.
+func (c *CSV) Next() ([]values.Value, error) {
+	cells, err := c.table.Next()
+	for i := range cells {
+		v := &cells[i]
+		if c.padded && v.Form == values.Bare {
+			v.Text = strings.Trim(v.Text, " ")
+		}
+		if (v.Form == values.Bare || c.allQuoted) && (v.Text == "" || v.Text == c.options.Null) {
+			*v = values.Value{}
+		} else if text, guarded := values.Unguard(v.Text); guarded {
+			*v = values.Value{Form: values.Literal, Text: text}
+		} else if v.Form == values.Quoted && !strings.ContainsAny(v.Text, " ,") && !strings.Contains(v.Text, c.Separator) {
+			v.Form = c.needless
+		}
+	}
+	return cells, err
+}

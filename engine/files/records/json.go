@@ -1,0 +1,100 @@
+package records
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tarn/engine/files/values"
+)
+
+// JSON reads objects that stand one after another, as in JSON Lines, or in an array.
+type JSON struct {
+	text    func() io.Reader
+	decoder *jsontext.Decoder
+	count   int
+	start   int64 // of the latest record
+	names   []string
+	index   map[string]int
+	cells   []values.Value
+}
+
+// OpenJSON returns a reader at the start of a file.
+func OpenJSON(file io.ReaderAt, o Options) *JSON {
+	j := &JSON{text: func() io.Reader { return o.decode(file) }, index: map[string]int{}}
+	j.decoder = jsontext.NewDecoder(j.text())
+	return j
+}
+
+// Names implements Reader.
+func (j *JSON) Names() []string { return j.names }
+
+// Position implements Reader.
+func (j *JSON) Position() string {
+	if j.line(j.start) == 1 && j.count > 1 {
+		return fmt.Sprintf("line 1, record %d", j.count)
+	}
+	return fmt.Sprintf("line %d", j.line(j.start))
+}
+
+// line returns the line of the first thing at or after an offset. Lines are counted only when a message needs one.
+func (j *JSON) line(offset int64) int {
+	text, line := bufio.NewReader(j.text()), 1
+	for at := int64(0); ; at++ {
+		b, err := text.ReadByte()
+		if err != nil || at >= offset && strings.IndexByte(", \t\r\n", b) < 0 {
+			return line
+		}
+		if b == '\n' {
+			line++
+		}
+	}
+}
+
+// Next implements Reader.
+func (j *JSON) Next() ([]values.Value, error) {
+	d := j.decoder
+	for kind := d.PeekKind(); kind != '{'; kind = d.PeekKind() {
+		j.start = d.InputOffset()
+		outer := kind == ']' || kind == '[' && d.StackDepth() == 0
+		if _, err := d.ReadToken(); err != nil {
+			return nil, j.explain(err)
+		} else if !outer {
+			return nil, fmt.Errorf(`line %d: a record must be an object, such as {"id": 1}`, j.line(j.start))
+		}
+	}
+	j.start = d.InputOffset()
+	j.count++
+	clear(j.cells)
+	err := values.ReadMembers(d, func(name string, v values.Value) error {
+		i, ok := j.index[name]
+		if !ok {
+			if i = len(j.names); i == MaxFields {
+				return fmt.Errorf("%s: the records have more than the limit of %d fields", j.Position(), MaxFields)
+			}
+			j.index[name], j.names, j.cells = i, append(j.names, name), append(j.cells, v)
+		}
+		j.cells[i] = v
+		return nil
+	})
+	return j.cells, j.explain(err)
+}
+
+func (j *JSON) explain(err error) error {
+	var syntax *jsontext.SyntacticError
+	switch {
+	case !errors.As(err, &syntax):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("line %d: the JSON stops short of its end", j.line(j.start))
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return fmt.Errorf("line %d: an object has the name %q twice", j.line(syntax.ByteOffset), syntax.JSONPointer.LastToken())
+	case strings.Contains(syntax.Err.Error(), "UTF-8"):
+		return fmt.Errorf("line %d is not UTF-8 text; %s", j.line(syntax.ByteOffset), encodingAdvice)
+	}
+	return fmt.Errorf("line %d is not valid JSON: %w", j.line(syntax.ByteOffset), syntax.Err)
+}

@@ -1,0 +1,137 @@
+package records
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"tarn/engine/files/values"
+)
+
+// table reads the records under a header, from the rows of a CSV file or a sheet.
+type table struct {
+	options Options
+	more    func() (row, error)
+	unit    string // what the file calls a row
+
+	header row
+	names  []string
+	width  int   // of a record, which may end in a separator that the header lacks
+	ahead  []row // read and not yet returned
+	line   int
+	count  int
+}
+
+func newTable(head []row, more func() (row, error), unit string, o Options) (*table, error) {
+	at, err := findHeader(head, o)
+	if err != nil {
+		return nil, err
+	}
+	if at == len(head) {
+		return nil, ErrEmpty
+	}
+	t := &table{options: o, more: more, unit: unit, names: make([]string, len(head[at].cells))}
+	if !o.NoHeader {
+		t.header = head[at]
+		for i, v := range t.header.cells {
+			t.names[i] = v.Text
+		}
+		at++
+	}
+	t.ahead = slices.DeleteFunc(head[at:], t.skips)
+	t.width = len(t.names)
+	if len(t.ahead) > 0 && !slices.ContainsFunc(t.ahead, func(r row) bool { return len(r.cells) != t.width+1 || !r.cells[t.width].Blank() }) {
+		t.width++
+	}
+	return t, nil
+}
+
+// skips reports whether r is a blank row that is not a record.
+func (t *table) skips(r row) bool {
+	switch {
+	case !r.blank():
+		return false
+	case len(r.cells) < len(t.names) || t.options.BlankRows == "skip":
+		return true
+	case t.options.BlankRows == "keep" || len(t.names) == 1:
+		return false
+	}
+	// Quotes around nothing, where the header has none, are empty text written on purpose.
+	quoted := func(v values.Value) bool { return v.Form == values.Quoted }
+	return !slices.ContainsFunc(r.cells, quoted) || !slices.ContainsFunc(t.header.cells, func(v values.Value) bool { return !quoted(v) })
+}
+
+// Names implements Reader.
+func (t *table) Names() []string { return t.names }
+
+// Position implements Reader.
+func (t *table) Position() string { return fmt.Sprintf("%s %d", t.unit, t.line) }
+
+// Next implements Reader.
+func (t *table) Next() ([]values.Value, error) {
+	for len(t.ahead) < t.options.Footer+2 { // one more than needed, to know the last record
+		r, err := t.more()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if !t.skips(r) {
+			t.ahead = append(t.ahead, r)
+		}
+	}
+	if len(t.ahead) <= t.options.Footer {
+		return nil, io.EOF
+	}
+	r := t.ahead[0]
+	t.ahead = slices.Delete(t.ahead, 0, 1)
+	t.line = r.line
+	t.count++
+	last := len(t.ahead) == 0 && t.count > 1
+	if last && !t.options.KeepTotals && r.isTotals() {
+		return nil, fmt.Errorf("%s looks like a row of totals; give --footer 1 to leave it out, or --footer 0 to read it as a record", t.Position())
+	}
+	for len(r.cells) < len(t.names) && t.names[len(r.cells)] == "" && !t.options.NoHeader {
+		r.cells = append(r.cells, values.Value{})
+	}
+	if n := len(t.names); len(r.cells) == n || len(r.cells) == t.width && r.cells[n].Blank() {
+		return r.cells[:n], nil
+	}
+	return nil, t.misshapen(r, last)
+}
+
+func (t *table) misshapen(r row, last bool) error {
+	advice := "a value may be missing, or a line break may need quotes around it"
+	switch wide := len(r.cells) > len(t.names); {
+	case wide && t.count == 1:
+		advice = "put quotes around a value that holds the separator, or give --separator or --header"
+	case wide:
+		advice = "put quotes around a value that holds the separator"
+	case last:
+		advice = "the file may be cut short; if the line is a footnote, give --footer 1"
+	}
+	var shown []string
+	for _, v := range r.cells {
+		shown = append(shown, v.Text)
+	}
+	return fmt.Errorf("%s has %d fields where %d are expected, in %s; %s",
+		t.Position(), len(r.cells), len(t.names), values.Excerpt(strings.Join(shown, t.options.Separator)), advice)
+}
+
+// isTotals reports whether a row is a label such as Total and otherwise only numbers.
+func (r row) isTotals() bool {
+	at := slices.IndexFunc(r.cells, func(v values.Value) bool { return !v.Blank() })
+	return at >= 0 && IsTotalsLabel(r.cells[at].Text) && r.filled() > 1 &&
+		!slices.ContainsFunc(r.cells[at+1:], func(v values.Value) bool { return !v.Blank() && !v.Typed() })
+}
+
+// IsTotalsLabel reports whether text is what people write beside a row of totals.
+func IsTotalsLabel(text string) bool {
+	if text == "" || len(text) > 14 || !strings.Contains("tgs", string(text[0]|0x20)) {
+		return false
+	}
+	text = strings.TrimRight(text, ": ")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool { return strings.EqualFold(text, label) })
+}

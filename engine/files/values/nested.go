@@ -1,0 +1,165 @@
+package values
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tarn/lake"
+)
+
+// Limits past which a nested value is kept as JSON text: an object with that
+// many different names is a dictionary, not a record.
+const (
+	maxDepth   = 32
+	maxMembers = 1000
+)
+
+// ReadJSON reads the decoder's next value.
+func ReadJSON(d *jsontext.Decoder) (Value, error) {
+	if d.PeekKind() == '"' {
+		token, err := d.ReadToken()
+		if err != nil {
+			return Value{}, err
+		}
+		return Value{String, token.String()}, nil
+	}
+	raw, err := d.ReadValue()
+	if err != nil {
+		return Value{}, err
+	}
+	switch raw.Kind() {
+	case 'n':
+		return Value{}, nil
+	case 't', 'f':
+		return Value{Boolean, string(raw)}, nil
+	case '0':
+		return Value{Number, string(raw)}, nil
+	}
+	raw = raw.Clone()
+	if err := raw.Compact(); raw.Kind() == '[' {
+		return Value{Array, string(raw)}, err
+	} else if err != nil {
+		return Value{}, err
+	}
+	return Value{Object, string(raw)}, nil
+}
+
+// ReadMembers reads the decoder's next array or object. An array's items have no names.
+func ReadMembers(d *jsontext.Decoder, visit func(name string, v Value) error) error {
+	open, err := d.ReadToken()
+	if err != nil {
+		return err
+	}
+	for kind := open.Kind(); d.PeekKind() != '}' && d.PeekKind() != ']'; {
+		var name Value
+		if kind == '{' {
+			if name, err = ReadJSON(d); err != nil {
+				return err
+			}
+		}
+		v, err := ReadJSON(d)
+		if err != nil {
+			return err
+		}
+		if err := visit(name.Text, v); err != nil {
+			return err
+		}
+	}
+	_, err = d.ReadToken()
+	return err
+}
+
+func eachMember(text string, visit func(name string, v Value) error) error {
+	return ReadMembers(jsontext.NewDecoder(strings.NewReader(text)), visit)
+}
+
+// observeNested gives the items of arrays one profile, and each member of objects its own.
+func (p *Profile) observeNested(v Value) {
+	err := eachMember(v.Text, func(name string, item Value) error {
+		i, ok := p.index[name]
+		if !ok {
+			clash := p.members.Index(name) >= 0 || v.Form == Object && lake.ValidFieldName(name) != nil
+			if clash || p.depth == maxDepth || len(p.members) == maxMembers {
+				return errors.ErrUnsupported
+			}
+			if p.index == nil {
+				p.index = map[string]int{}
+			}
+			i, p.index[name] = len(p.members), len(p.members)
+			p.members, p.inner = append(p.members, lake.Field{Name: name}), append(p.inner, &Profile{depth: p.depth + 1})
+		}
+		p.inner[i].Observe(item)
+		return nil
+	})
+	if err != nil {
+		p.seen |= texts
+	}
+}
+
+// member returns the profile of an object's member, or with no name that of an array's items.
+func (p *Profile) member(name string) *Profile {
+	if i := p.members.Index(name); i >= 0 {
+		return p.inner[i]
+	}
+	return &Profile{}
+}
+
+// convertNested returns JSON in which every leaf is a string, so that no number passes through a float.
+func (c *Column) convertNested(text string) (string, error) {
+	brackets := "{}"
+	if c.Type.Kind == lake.List {
+		brackets = "[]"
+		if items, err := lake.SplitList(text); err == nil && text[0] != '[' && text[0] != '{' {
+			list, _ := json.Marshal(items) // strings always encode
+			text = string(list)
+		}
+	}
+	if text[0] != brackets[0] || !jsontext.Value(text).IsValid() {
+		return "", c.misfit()
+	}
+	var parts []string
+	given := make([]bool, len(c.Type.Fields))
+	err := eachMember(text, func(name string, v Value) error {
+		inner := c.inner[0]
+		if c.Type.Kind == lake.Struct {
+			i := lake.Fields(c.Type.Fields).Index(name)
+			if i < 0 || given[i] {
+				return fmt.Errorf("has a member %q that %s has no place for", name, c.Type)
+			}
+			inner, name, given[i] = c.inner[i], c.Type.Fields[i].Name, true
+		}
+		cell, err := inner.Convert(v)
+		if err != nil {
+			return fmt.Errorf("holds a bad value: %w", err)
+		}
+		part := cell.JSON(lake.Text.Type())
+		if inner.Type.Nested() {
+			part = cell.JSON(inner.Type)
+		}
+		if c.Type.Kind == lake.Map {
+			key, err := c.inner[1].Convert(Value{String, name})
+			if name = key.Text; err != nil {
+				return fmt.Errorf("holds a bad key: %w", err)
+			}
+		}
+		if c.Type.Kind != lake.List {
+			part = memberJSON(name, part)
+		}
+		parts = append(parts, part)
+		return nil
+	})
+	for i, f := range c.Type.Fields {
+		if !given[i] {
+			parts = append(parts, memberJSON(f.Name, "null"))
+		}
+	}
+	return brackets[:1] + strings.Join(parts, ",") + brackets[1:], err
+}
+
+func memberJSON(name, value string) string {
+	return lake.Cell{Text: name}.JSON(lake.Text.Type()) + ":" + value
+}
