@@ -47,6 +47,15 @@ type Entry[T any] struct {
 // may stand for each name mapped to itself.
 type Map[T any] []Entry[T]
 
+// Keys returns the text of the keys.
+func (m Map[T]) Keys() []string {
+	keys := make([]string, len(m))
+	for i, entry := range m {
+		keys[i] = entry.Key.Text
+	}
+	return keys
+}
+
 func (Map[T]) isMap() {}
 
 var mapType = reflect.TypeFor[interface{ isMap() }]()

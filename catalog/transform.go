@@ -38,6 +38,9 @@ type Header struct {
 // IsActive reports whether the transform runs when not asked for by name.
 func (h Header) IsActive() bool { return h.Active == nil || *h.Active }
 
+// VariableNames returns the names of the variables, in order.
+func (h Header) VariableNames() []string { return h.Variables.Keys() }
+
 // Variable is a typed value that a run can set.
 type Variable struct {
 	Type           Word    `yaml:"type" need:"true" pick:"type" help:"Its type; list<text> and the like for several values."`

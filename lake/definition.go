@@ -59,6 +59,17 @@ func (d Definition) Clone() Definition {
 	return d
 }
 
+// Relationship returns the relationship of that name.
+func (d Definition) Relationship(name string) (Relationship, error) {
+	var known []string
+	for _, r := range d.Relationships {
+		if known = append(known, r.Name); SameName(r.Name, name) {
+			return r, nil
+		}
+	}
+	return Relationship{}, Unknown("relationship", name, known)
+}
+
 // Checked returns the definition with its references spelt as its fields are,
 // or an error if an object could not be stored under it.
 func (d Definition) Checked() (Definition, error) {

@@ -37,6 +37,15 @@ func (files Files) Rows() (n int64) {
 	return n
 }
 
+// Paths returns where the files are.
+func (files Files) Paths() []string {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
 // Size returns the bytes in all the files.
 func (files Files) Size() (n int64) {
 	for _, f := range files {

@@ -117,3 +117,14 @@ func SplitList(text string) ([]string, error) {
 	}
 	return lines[0], nil
 }
+
+// ParseFlag reads a yes or no in a table that a person filled in. A blank is no.
+func ParseFlag(text string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "1", "x":
+		return true, nil
+	case "", "false", "f", "no", "n", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", text)
+}

@@ -198,6 +198,7 @@ func member(e Expr, path []string) (Expr, error) {
 
 func (b *binder) variable(n *node) (Expr, error) {
 	if e, ok := find(b.scope.Variables, n.name); ok {
+		b.result.Variables = append(b.result.Variables, n.name)
 		return e, nil
 	}
 	return Expr{}, at(n.token.Start, lake.Unknown("variable", n.name, names(b.scope.Variables)))

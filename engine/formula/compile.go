@@ -104,8 +104,8 @@ type Window struct {
 // Formula is a compiled formula.
 type Formula struct {
 	Expr
-	// Fields are the fields that it reads.
-	Fields []string
+	// Fields and Variables are those that it reads.
+	Fields, Variables []string
 	// Aggregates reports that it calls an aggregate function.
 	Aggregates bool
 	// Explodes reports that it gives a row for each item of a list.

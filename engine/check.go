@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"tarn/catalog"
+	"tarn/engine/plan"
+	"tarn/lake"
+)
+
+// Check checks a transform without reading a row of any object. Objects that
+// other transforms will create count as there. The plan describes the
+// transform; to see its rows, use Preview.
+func (e *Engine) Check(ctx context.Context, t *catalog.Transform, values map[string]string) (p *plan.Plan, err error) {
+	err = e.read(func(env plan.Env) error {
+		env.Values = values
+		if p = plan.Build(ctx, t, env); p.Problems.Err() == nil {
+			return nil
+		}
+		all, err := e.Workspace.Transforms()
+		if err != nil {
+			return err
+		}
+		if makers := plan.Makers(t, all, env.Snapshot); len(makers) > 0 {
+			env.Values = nil
+			_, env.Pending = checkInTurn(ctx, makers, env)
+			env.Values = values
+			p = plan.Build(ctx, t, env)
+		}
+		return nil
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return p, err
+}
+
+// Turn is one transform of several that are to run, and the values that it declares.
+type Turn struct {
+	Transform *catalog.Transform
+	Values    map[string]string
+}
+
+// Schedule orders transforms so that each runs after those that write what it
+// reads, and checks them all, so that none runs if one has a fault.
+func (e *Engine) Schedule(ctx context.Context, transforms []*catalog.Transform, values map[string]string) (turns []Turn, err error) {
+	if len(transforms) == 1 { // its own run checks it
+		return []Turn{{Transform: transforms[0], Values: values}}, nil
+	}
+	err = e.read(func(env plan.Env) error {
+		ordered, err := plan.InOrder(transforms, env.Snapshot)
+		if err != nil {
+			return err
+		}
+		var declared []string
+		for _, t := range ordered {
+			declared = append(declared, t.VariableNames()...)
+			turns = append(turns, Turn{Transform: t, Values: declaredBy(t, values)})
+		}
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if !lake.HasName(declared, name) {
+				return lake.Unknown("variable", name, declared)
+			}
+		}
+		env.Values = values
+		plans, _ := checkInTurn(ctx, ordered, env)
+		var faults []error
+		for _, p := range plans {
+			faults = append(faults, Runnable(p))
+		}
+		return errors.Join(faults...)
+	})
+	return turns, err
+}
+
+// checkInTurn checks each transform against the objects as those before it will leave them.
+func checkInTurn(ctx context.Context, transforms []*catalog.Transform, env plan.Env) ([]*plan.Plan, []plan.Pending) {
+	var plans []*plan.Plan
+	values := env.Values
+	for _, t := range transforms {
+		env.Values = declaredBy(t, values)
+		p := plan.Build(ctx, t, env)
+		for _, out := range p.Outputs {
+			env.Pending = append(env.Pending, plan.Pending{Name: out.Name, Definition: out.Definition, Transform: t.Name})
+		}
+		plans = append(plans, p)
+	}
+	return plans, env.Pending
+}
+
+func declaredBy(t *catalog.Transform, values map[string]string) map[string]string {
+	own := maps.Clone(values)
+	maps.DeleteFunc(own, func(name, _ string) bool { return !lake.HasName(t.VariableNames(), name) })
+	return own
+}

@@ -1,0 +1,78 @@
+// Package engine does all that the commands and the workbench ask for: it
+// checks, previews and runs transforms, and imports, changes and queries objects.
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"tarn/catalog"
+	"tarn/engine/duck"
+	"tarn/engine/plan"
+	"tarn/lake"
+)
+
+// Engine works on one workspace. It holds no state, so it is safe for concurrent use.
+type Engine struct {
+	// Workspace is nil when only loose files are being read.
+	Workspace *catalog.Workspace
+	// MemoryLimit is in bytes for each piece of work; 0 is half of the machine's memory.
+	MemoryLimit uint64
+	ReadOnly    bool
+}
+
+// ErrReadOnly refuses a write under --read-only.
+var ErrReadOnly = errors.New("nothing can be changed with --read-only")
+
+// Writable returns why the workspace cannot be changed, or nil.
+func (e *Engine) Writable() error {
+	if e.ReadOnly {
+		return ErrReadOnly
+	}
+	return e.needWorkspace()
+}
+
+func (e *Engine) needWorkspace() error {
+	if e.Workspace == nil {
+		return errors.New("this needs a workspace: make one with `tarn init`")
+	}
+	return nil
+}
+
+// Snapshot returns the objects as they are now.
+func (e *Engine) Snapshot() (*lake.Snapshot, error) {
+	if err := e.needWorkspace(); err != nil {
+		return nil, err
+	}
+	return e.Workspace.Lake.Snapshot()
+}
+
+// NewDB returns a DuckDB instance for work that only reads. The caller closes it.
+func (e *Engine) NewDB() *duck.DB { return duck.New(duck.Options{MemoryLimit: e.MemoryLimit}) }
+
+// read runs work against one snapshot, with an instance of its own.
+func (e *Engine) read(work func(env plan.Env) error) error {
+	snapshot, err := e.Snapshot()
+	if err != nil {
+		return err
+	}
+	db := e.NewDB()
+	return errors.Join(work(plan.Env{Workspace: e.Workspace, Snapshot: snapshot, DB: db, Now: time.Now()}), db.Close())
+}
+
+// prepare makes the tables that queries on a program's relations share.
+func prepare(ctx context.Context, db *duck.DB, program *plan.Program) error {
+	for _, statement := range program.Setup {
+		if err := db.Exec(ctx, statement.SQL); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// queryFor prepares one relation and returns the SELECT for it.
+func queryFor(ctx context.Context, db *duck.DB, r *plan.Relation) (string, error) {
+	program := plan.Compile(r)
+	return program.Query(r), prepare(ctx, db, program)
+}

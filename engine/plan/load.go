@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"context"
+	"strings"
+
+	"tarn/catalog"
+	"tarn/engine/files"
+	"tarn/lake"
+)
+
+// Load says how to write the rows of files to an object. Its settings mean what an output's do.
+type Load struct {
+	Object string
+	Mode   Mode
+	// DeleteMissing is missing: delete.
+	DeleteMissing          bool
+	Key, Match, Winner     []string
+	AddFields, GenerateIDs bool
+	Category               lake.Category
+	// Types are types that the user asked for, by field.
+	Types lake.Fields
+}
+
+// BuildLoad plans an import as a source and an output, so that it keeps the same promises as a run.
+func BuildLoad(ctx context.Context, name string, opened *files.Source, load Load, env Env) *Plan {
+	b := newBuilder(ctx, &catalog.Transform{Name: name}, env)
+	read := &Node{Name: name, Kind: sourceKind.Name}
+	b.node = read
+	stored := b.scanFile(name, opened)
+	for _, f := range load.Types {
+		b.field(stored, catalog.Word{Text: f.Name})
+	}
+	read.Result = b.retyped(stored, load.Types)
+	read.Result.Name, read.Sound = "rows", read.Problems.Err() == nil
+
+	settings := &output{
+		Object: catalog.Word{Text: load.Object}, Mode: string(load.Mode), AddFields: load.AddFields, GenerateIDs: load.GenerateIDs, Category: string(load.Category),
+		Key: catalog.WordsOf(load.Key...), Match: catalog.WordsOf(load.Match...), Winner: catalog.WordsOf(load.Winner...), spell: asFlag,
+	}
+	if load.DeleteMissing {
+		settings.Missing = "delete"
+	}
+	write := &Node{Name: "import", Kind: outputKind.Name, Inputs: []*Node{read}, settings: settings}
+	b.plan.Nodes = []*Node{read, write}
+	b.build(write)
+	if o := write.Output; o != nil && read.Result == stored && sameColumns(o.Batch.Fields, opened.Fields) {
+		o.Staged = opened.Staged
+	}
+	for i := range b.plan.Problems {
+		b.plan.Problems[i].Node = "" // the user wrote no nodes
+	}
+	return b.plan
+}
+
+func sameColumns(a, b lake.Fields) bool {
+	return lake.Type{Kind: lake.Struct, Fields: a}.Equal(lake.Type{Kind: lake.Struct, Fields: b})
+}
+
+func asFlag(setting, value string) string {
+	flag := "--" + strings.ReplaceAll(setting, "_", "-")
+	if value == "true" {
+		return flag
+	}
+	if strings.Contains(value, " ") {
+		value = `"` + value + `"`
+	}
+	return flag + " " + value
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tarn/catalog"
+	"tarn/engine/formula"
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+var joinKind = kindOf[join]("join", "Puts the rows of two nodes side by side where their keys are equal. "+
+	"A null key matches nothing. Keys of the same name come out once; any other clash of names is an error. "+
+	"A lookup gives exactly one row for each left row. semi keeps the left rows that have a match, and anti those that have none.", `
+type: lookup
+left: Customers
+right: Orders
+keys: {Id: CustomerId}
+right_fields: [Amount as LatestAmount]
+order_by: [Day desc]`)
+
+type join struct {
+	Type        string                    `yaml:"type" oneof:"inner left right full cross lookup semi anti" help:"Which rows come out. The default is inner."`
+	Left        catalog.Word              `yaml:"left" need:"true" pick:"node" help:"The first node."`
+	Right       catalog.Word              `yaml:"right" need:"true" pick:"node" help:"The second node."`
+	Keys        catalog.Map[catalog.Word] `yaml:"keys" keys:"field" pick:"right" help:"Left fields and the right fields that they must equal, or a list of names that both have."`
+	LeftFields  catalog.Words             `yaml:"left_fields" pick:"field+as" help:"The left fields to take. The default is all."`
+	RightFields catalog.Words             `yaml:"right_fields" pick:"right+as" help:"The right fields to take. The default is all."`
+	RightPrefix catalog.Word              `yaml:"right_prefix" help:"Text to put before the names of right fields that have no alias."`
+	OrderBy     catalog.Words             `yaml:"order_by" pick:"right order" help:"For a lookup, the order of the matches. It takes the first."`
+	Gather      bool                      `yaml:"gather" help:"For a lookup, whether to gather all the matches into a list for each right field."`
+}
+
+func (s *join) inputs() catalog.Words { return catalog.Words{s.Left, s.Right} }
+
+func (s *join) build(b *builder, in []*Relation) *Relation {
+	s.Type = cmp.Or(s.Type, "inner")
+	p := b.pair(in[0], in[1], s.Keys)
+	if b.node.Summary = s.Type; len(p.leftKeys) > 0 {
+		b.node.Summary += " on " + strings.Join(p.leftKeys, ", ")
+	}
+	s.checkSettings(b)
+	if s.Type != "cross" {
+		p.viewUnmatched(b)
+	}
+	left := b.picked(p.left, "l", s.LeftFields, "")
+	if s.Type == "semi" || s.Type == "anti" {
+		matched := b.part(s.Type, p.leftRows(strings.ToUpper(s.Type), p.right))
+		result := matched.project(b.distinct(left, lineOf(s.LeftFields), "list it once"))
+		result.SQL += " AS l"
+		return result
+	}
+	right := s.mergeKeys(p, left, b.picked(p.right, "r", s.RightFields, s.RightPrefix.Text))
+
+	matches, how := p.right, strings.ToUpper(s.Type)
+	switch order := b.order(p.right, s.OrderBy); {
+	case s.Type == "lookup" && s.Gather:
+		matches, how = gatherMatches(b, p, right, order), "LEFT"
+	case s.Type == "lookup":
+		matches, how = p.firstMatches(b, order), "LEFT"
+	case s.Type != "cross" && !p.right.uniqueOn(p.rightKeys):
+		meaning := fmt.Sprintf("rows of %s match several of %s, and so multiply", b.node.Inputs[0].Name, b.node.Inputs[1].Name)
+		b.view("multiplied", meaning, p.multiplied(b)).Warn = true
+	}
+	columns := b.distinct(slices.Concat(left, right), cmp.Or(lineOf(s.RightFields), s.Right.Line), "rename one with right_fields: [Name as Other], or give a right_prefix")
+	sql := fmt.Sprintf("SELECT %s FROM %s AS l %s JOIN %s AS r", selectList(columns), p.left.ref(), how, matches.ref())
+	if s.Type != "cross" {
+		sql += " ON " + p.on
+	}
+	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}}
+	result.Key, result.Unique = s.key(p, left, right)
+	return result
+}
+
+func (s *join) checkSettings(b *builder) {
+	switch {
+	case s.Type == "cross" && s.Keys != nil:
+		b.fail(0, "a cross join pairs every row with every row, so it takes no keys")
+	case s.Type != "cross" && len(s.Keys) == 0 && len(b.node.Problems) == 0:
+		b.fail(0, `a join needs "keys", as in keys: {CustomerId: Id}`)
+	case s.Type != "lookup" && (s.Gather || s.OrderBy != nil):
+		b.fail(lineOf(s.OrderBy), "order_by and gather are for type: lookup")
+	case (s.Type == "semi" || s.Type == "anti") && (s.RightFields != nil || given(s.RightPrefix)):
+		b.fail(lineOf(s.RightFields), "type: %s gives only left fields", s.Type)
+	}
+}
+
+// mergeKeys drops the right keys that come out under the same name as their
+// left ones. Where a row may have no left side, the left column takes either.
+func (s *join) mergeKeys(p pairing, left, right []column) []column {
+	for k, name := range p.leftKeys {
+		for l := range left {
+			r := slices.IndexFunc(right, func(c column) bool { return c.source == p.rightKeys[k] && lake.SameName(c.Name, left[l].Name) })
+			if left[l].source != name || r < 0 {
+				continue
+			}
+			if t := p.types[k]; s.Type == "right" || s.Type == "full" {
+				either := func(c column) string { return formula.Widen(formula.Expr{SQL: c.sql, Type: c.Type}, t).SQL }
+				left[l].sql, left[l].Type = "coalesce("+either(left[l])+", "+either(right[r])+")", t
+			}
+			right = slices.Delete(right, r, r+1)
+		}
+	}
+	return right
+}
+
+// key works out what identifies a joined row.
+func (s *join) key(p pairing, left, right []column) (key []string, unique bool) {
+	leftKey, rightKey := follow(p.left.Key, left), follow(p.right.Key, right)
+	hasLeft, hasRight := p.left.Unique && len(leftKey) == len(p.left.Key), p.right.Unique && len(rightKey) == len(p.right.Key)
+	// Two exact keys that differ may still be the same float.
+	exact := !slices.ContainsFunc(p.types, func(t lake.Type) bool { return t.Kind == lake.Float })
+	switch {
+	case s.Type == "right" || s.Type == "full":
+		return slices.Concat(leftKey, rightKey), false
+	case exact && (s.Type == "lookup" || p.right.uniqueOn(p.rightKeys)):
+		return leftKey, hasLeft
+	case exact && s.Type == "inner" && hasRight && p.left.uniqueOn(p.leftKeys):
+		return rightKey, true
+	default:
+		return slices.Concat(leftKey, rightKey), hasLeft && hasRight && !s.Gather
+	}
+}
+
+// gatherMatches returns one row for each right key, and turns the columns into
+// lists over it. The lists keep nulls, so that their items line up.
+func gatherMatches(b *builder, p pairing, right []column, order Order) *Relation {
+	items := sqltext.Columns("", slices.Compact(slices.Sorted(slices.Values(p.rightKeys))))
+	keys := items
+	for i, c := range right {
+		list := fmt.Sprintf("%s_list%d", lake.HiddenPrefix, i)
+		items += fmt.Sprintf(", list(%s ORDER BY %s) AS %s", sqltext.Ident(c.source), commas(order.SQL(), p.right.ties()), list)
+		right[i].sql, right[i].Type, right[i].source = "coalesce(r."+list+", [])", lake.ListOf(c.Type), ""
+	}
+	return b.part("matches", &Relation{SQL: fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", items, p.right.ref(), keys), Inputs: []*Relation{p.right}})
+}

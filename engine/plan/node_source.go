@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"tarn/catalog"
+	"tarn/engine/files"
+	"tarn/engine/formula"
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+var sourceKind = kindOf[source]("source", "Reads an object or a file. "+
+	"A field of a related object is written Relationship.Field, up to three hops, and is null where there is no related row.", `
+object: Orders
+fields: [Id, Amount, Day as OrderDate, Customer.Name as CustomerName]`)
+
+type source struct {
+	Object catalog.Word              `yaml:"object" pick:"object" help:"The object to read."`
+	File   catalog.Word              `yaml:"file" pick:"file" help:"A file, folder or pattern to read instead, relative to the workspace."`
+	Fields catalog.Words             `yaml:"fields" pick:"target+as" help:"The fields to take, each perhaps followed by as and another name. The default is all."`
+	Types  catalog.Map[catalog.Word] `yaml:"types" keys:"name" pick:"type" help:"For a file, types to read its fields as."`
+	Read   catalog.Map[catalog.Word] `yaml:"read" keys:"name" help:"For a file, the options of tarn import, such as date_order: dmy."`
+}
+
+func (*source) inputs() catalog.Words { return nil }
+
+func (s *source) build(b *builder, _ []*Relation) *Relation {
+	b.node.Summary = cmp.Or(s.Object.Text, s.File.Text)
+	var stored *Relation
+	var object *lake.Object
+	switch {
+	case given(s.Object) == given(s.File):
+		if len(b.node.Problems) == 0 {
+			b.fail(0, `a source needs either "object" or "file"`)
+		}
+	case given(s.File):
+		stored = s.readFile(b)
+	case s.Types != nil || s.Read != nil:
+		b.fail(s.Object.Line, "types and read are for files; an object has its own types")
+	default:
+		object, stored = b.readObject(s.Object)
+	}
+	if stored == nil || s.Fields == nil {
+		return stored
+	}
+
+	var columns []column
+	related := relatives{builder: b, object: object, stored: b.part("stored", stored)}
+	for _, w := range s.Fields {
+		name, alias := SplitAlias(w.Text)
+		if own := stored.Fields; object == nil || own.Index(w.Text) >= 0 || own.Index(name) >= 0 || !strings.Contains(name, ".") {
+			columns = append(columns, b.picked(stored, "t0", catalog.Words{w}, "")...)
+		} else if c, err := related.column(name); b.ok(w.Line, err) {
+			columns = append(columns, c.named(cmp.Or(alias, name)))
+		}
+	}
+	result := stored.project(b.distinct(columns, lineOf(s.Fields), `rename one with "as"`))
+	if result.SQL += " AS t0"; len(related.joins) == 0 {
+		result.scan, result.rows = true, stored.rows
+		return result
+	}
+	result.Steady, result.perRow = false, false
+	for _, j := range related.joins {
+		result.SQL += j.sql
+		result.Inputs = append(result.Inputs, j.rows)
+	}
+	return result
+}
+
+func (b *builder) readObject(name catalog.Word) (*lake.Object, *Relation) {
+	object, maker, err := b.env.Object(name.Text)
+	if !b.ok(name.Line, err) {
+		return nil, nil
+	}
+	if maker != "" {
+		b.warn(name.Line, "%s does not exist until %s has run", object.Name, maker)
+	}
+	return object, b.scanObject(object)
+}
+
+func (b *builder) scanObject(object *lake.Object) *Relation {
+	b.node.Reads = append(b.node.Reads, Read{Name: object.Name.String(), Object: object, Rows: object.Files.Rows()})
+	b.mayRead(object.Files)
+	return &Relation{
+		Fields: object.Fields, SQL: sqltext.Scan(object.Fields, object.Files),
+		Key: object.Key, Unique: len(object.Key) > 0, Steady: true, scan: true, rows: object.Files.Rows(),
+	}
+}
+
+func (b *builder) mayRead(stored lake.Files) { b.plan.Files = append(b.plan.Files, stored.Paths()...) }
+
+func (s *source) readFile(b *builder) *Relation {
+	var options files.Options
+	for _, entry := range s.Types {
+		options.Types = append(options.Types, lake.Field{Name: entry.Key.Text, Type: b.parseType(entry.Value)})
+	}
+	for _, entry := range s.Read {
+		b.ok(entry.Key.Line, options.Set(entry.Key.Text, entry.Value.Text))
+	}
+	if b.node.Problems.Err() != nil {
+		return nil
+	}
+	opened, err := files.Open(b.ctx, b.env.DB, []string{b.env.Workspace.Path(s.File.Text)}, options)
+	if !b.ok(s.File.Line, err) {
+		return nil
+	}
+	stored := b.scanFile(s.File.Text, opened)
+	for _, entry := range s.Types {
+		b.field(stored, entry.Key)
+	}
+	return b.retyped(stored, options.Types)
+}
+
+func (b *builder) scanFile(name string, opened *files.Source) *Relation {
+	b.node.Reads = append(b.node.Reads, Read{File: name, Rows: opened.Rows})
+	b.plan.Files = append(b.plan.Files, opened.Paths...)
+	return &Relation{Fields: opened.Fields, SQL: opened.SQL, Steady: true, scan: true, rows: opened.Rows}
+}
+
+// retyped casts the fields of a typed file, such as Parquet, that were asked for as another type.
+func (b *builder) retyped(stored *Relation, wanted lake.Fields) *Relation {
+	columns, changed := columnsOf(stored.Fields, ""), false
+	for _, want := range wanted {
+		if f, err := stored.Fields.Find(want.Name); err == nil && !f.Type.Equal(want.Type) {
+			cast := b.convert(stored, catalog.Word{Text: f.Name}, formula.Column(f), want.Type, formula.Cast)
+			columns, changed = setColumn(columns, computed(f.Name, cast)), true
+		}
+	}
+	if !changed {
+		return stored
+	}
+	return b.part("file", stored).project(columns)
+}

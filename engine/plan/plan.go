@@ -1,0 +1,219 @@
+// Package plan checks a transform and turns it into relations: typed SQL that
+// previews, dry runs and runs all share. Each kind of node is one file here,
+// which declares its settings, its fields and its SQL.
+package plan
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"tarn/catalog"
+	"tarn/engine/duck"
+	"tarn/engine/formula"
+	"tarn/lake"
+)
+
+// Env is what a transform is checked against.
+type Env struct {
+	Workspace *catalog.Workspace
+	Snapshot  *lake.Snapshot
+	// DB is started only for file sources and sql nodes.
+	DB  *duck.DB
+	Now time.Time
+	// Values sets variables, by name.
+	Values map[string]string
+	// Pending are objects as transforms that run earlier will leave them.
+	Pending []Pending
+}
+
+// Pending is an object that does not exist yet, or lacks fields, until a transform has run.
+type Pending struct {
+	Name       lake.Name
+	Definition lake.Definition
+	Transform  string
+}
+
+// Object returns an object as the run would find it, and the transform that must run first for that.
+func (env Env) Object(name string) (*lake.Object, string, error) {
+	object, err := env.Snapshot.Object(name)
+	if _, unknown := errors.AsType[*lake.UnknownError](err); err != nil && !unknown {
+		return nil, "", err
+	}
+	for _, pending := range slices.Backward(env.Pending) {
+		if object != nil && pending.Name.Same(object.Name) {
+			later := *object
+			later.Definition = pending.Definition
+			return &later, "", nil
+		}
+		if parsed, _ := lake.ParseName(name); object == nil && parsed.Same(pending.Name) {
+			return &lake.Object{Name: pending.Name, Definition: pending.Definition, Version: -1}, pending.Transform, nil
+		}
+	}
+	return object, "", err
+}
+
+// Plan is a checked transform. Where it has problems it is checked as far as
+// it can be, and the sound nodes can still be previewed.
+type Plan struct {
+	Transform *catalog.Transform
+	// Nodes are in an order in which each follows its inputs, and otherwise in file order.
+	Nodes []*Node
+	// Outputs are in the order in which they write.
+	Outputs   []*Output
+	Variables []*Variable
+	Problems  catalog.Problems
+	// Files are all that its SQL may read.
+	Files []string
+	// Clock and Random report why the same inputs may give another result.
+	Clock, Random bool
+}
+
+// Node returns the node of that name.
+func (p *Plan) Node(name string) (*Node, error) {
+	names := make([]string, len(p.Nodes))
+	for i, n := range p.Nodes {
+		if names[i] = n.Name; lake.SameName(n.Name, name) {
+			return n, nil
+		}
+	}
+	return nil, lake.Unknown("node", name, names)
+}
+
+// Node is one checked node.
+type Node struct {
+	Name, Label, Description string
+	// Kind is empty if the file does not give a known one.
+	Kind string
+	Line int
+	// Summary says in a few words what the node does.
+	Summary string
+	Inputs  []*Node
+	// Result is nil if even its fields are unknown.
+	Result *Relation
+	// Steps are the stages of a formula node; the last gives Result.
+	Steps []Step
+	// Views are other rows worth seeing here, such as those that a filter dropped.
+	Views  []View
+	Checks []Check
+	// Reads are the objects and files that a source reads.
+	Reads  []Read
+	Output *Output
+	// Problems are its own. Sound is false if it or anything above it has a fault.
+	Problems catalog.Problems
+	Sound    bool
+	// Variables names those that its own formulas read.
+	Variables []string
+
+	settings settings
+}
+
+// Upstream returns the given nodes and all above them, each once, inputs first.
+func Upstream(of ...*Node) []*Node {
+	var nodes []*Node
+	seen := map[*Node]bool{}
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if !seen[n] {
+			seen[n] = true
+			for _, input := range n.Inputs {
+				visit(input)
+			}
+			nodes = append(nodes, n)
+		}
+	}
+	for _, n := range of {
+		visit(n)
+	}
+	return nodes
+}
+
+// Goals returns the nodes that a run is for: its outputs and assertions.
+func (p *Plan) Goals() []*Node {
+	return slices.DeleteFunc(slices.Clone(p.Nodes), func(n *Node) bool { return n.Kind != outputKind.Name && n.Kind != assertKind.Name })
+}
+
+// Step is one stage of a formula node.
+type Step struct {
+	Summary string
+	Result  *Relation
+}
+
+// View is a set of rows that explains a node.
+type View struct {
+	// Name is what `tarn preview --view` takes.
+	Name string
+	// Meaning completes "12 ...", as in "rows of Orders match nothing".
+	Meaning string
+	// Warn is true if any row here deserves a warning.
+	Warn bool
+	Rows *Relation
+}
+
+// Severity is what follows when a Check finds rows.
+type Severity int
+
+const (
+	// Warn adds a warning to the run.
+	Warn Severity = iota
+	// Fail stops the run.
+	Fail
+	// Void stops previews too: the node's result would mean nothing.
+	Void
+)
+
+// Check is a set of rows that should be empty.
+type Check struct {
+	Severity Severity
+	Message  string
+	Rows     *Relation
+	// Whole marks a check whose one row is not data but the end of the message.
+	Whole bool
+}
+
+// Read is an object or a file that a source reads.
+type Read struct {
+	// Name is the object as the transform names it, known or not.
+	Name   string
+	Object *lake.Object
+	File   string
+	Rows   int64
+}
+
+// Variable is a declared variable and its value in this plan.
+type Variable struct {
+	Name, Label, Description string
+	Type                     lake.Type
+	// Default is its default as written, value or formula.
+	Default string
+	// Missing is true if it has neither a default nor a value.
+	Missing bool
+	Value   formula.Expr
+
+	line  int
+	needs []string // the variables that its default formula reads
+}
+
+// Ready returns what stops the given nodes from being evaluated: faults in or
+// above them, and variables that they need and that have no value.
+func (p *Plan) Ready(nodes ...*Node) error {
+	var above, needed []string
+	for _, n := range Upstream(nodes...) {
+		above, needed = append(above, n.Name), append(needed, n.Variables...)
+	}
+	problems := slices.DeleteFunc(slices.Clone(p.Problems), func(problem catalog.Problem) bool {
+		return problem.Node != "" && !slices.Contains(above, problem.Node)
+	})
+	for _, v := range slices.Backward(p.Variables) {
+		if !lake.HasName(needed, v.Name) {
+			continue
+		}
+		if needed = append(needed, v.needs...); v.Missing {
+			problems = append(problems, catalog.Problem{
+				File: p.Transform.File, Line: v.line,
+				Message: "the variable " + v.Name + " has no value; give it " + v.Type.WithArticle() + " with --set " + v.Name + "=VALUE",
+			})
+		}
+	}
+	return problems.Err()
+}

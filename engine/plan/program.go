@@ -1,0 +1,76 @@
+package plan
+
+import "strings"
+
+// Program is the SQL for some relations. Work that several of them share is
+// done once, into a temporary table, so the SQL grows with the graph and no faster.
+type Program struct {
+	// Setup makes those tables, in order.
+	Setup []Statement
+
+	kept map[*Relation]bool
+}
+
+// Statement is SQL that prepares a relation.
+type Statement struct {
+	Relation *Relation
+	SQL      string
+}
+
+// longestChain bounds the relations that one statement stacks up, since
+// DuckDB's planning time grows faster than their number.
+const longestChain = 48
+
+// Compile returns the program for queries on roots, each of which is read once.
+func Compile(roots ...*Relation) *Program {
+	var order []*Relation
+	uses := map[*Relation]int{}
+	var visit func(*Relation)
+	visit = func(r *Relation) {
+		if uses[r]++; uses[r] == 1 {
+			for _, input := range r.Inputs {
+				visit(input)
+			}
+			order = append(order, r)
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+
+	p := &Program{kept: map[*Relation]bool{}}
+	chain := map[*Relation]int{}
+	for _, r := range order {
+		for _, input := range r.Inputs {
+			chain[r] = max(chain[r], chain[input]+1)
+		}
+		if uses[r] > 1 && !r.scan || chain[r] > longestChain {
+			p.Setup = append(p.Setup, Statement{Relation: r, SQL: "CREATE OR REPLACE TEMP TABLE " + r.ref() + " AS\n" + p.Query(r)})
+			p.kept[r], chain[r] = true, 0
+		}
+	}
+	return p
+}
+
+// Query returns a SELECT of one of the program's relations, for use after Setup.
+func (p *Program) Query(r *Relation) string {
+	if p.kept[r] {
+		return "SELECT * FROM " + r.ref()
+	}
+	var with []string
+	seen := map[*Relation]bool{}
+	var visit func(*Relation)
+	visit = func(r *Relation) {
+		for _, input := range r.Inputs {
+			if !seen[input] && !p.kept[input] {
+				seen[input] = true
+				visit(input)
+				with = append(with, input.ref()+" AS NOT MATERIALIZED (\n  "+input.SQL+"\n)")
+			}
+		}
+	}
+	if visit(r); len(with) == 0 {
+		return r.SQL
+	}
+	return "WITH " + strings.Join(with, ", ") + "\n" + r.SQL
+}

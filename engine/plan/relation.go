@@ -1,0 +1,184 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+// Relation is a typed set of rows: one SELECT over other relations.
+type Relation struct {
+	// Name is unique in its plan.
+	Name   string
+	Fields lake.Fields
+	SQL    string
+	// Inputs holds a relation once for each time that SQL reads it.
+	Inputs []*Relation
+	// Key names the fields that best identify a row. If Unique, no two rows share their values.
+	Key    []string
+	Unique bool
+	// Steady is true if the rows come in the same order every time.
+	Steady bool
+
+	// scan marks a read of stored rows, which is cheaper to repeat than to keep.
+	scan bool
+	// rows is the number of rows of a scan.
+	rows int64
+	// perRow marks a relation with exactly one row for each of Inputs[0], in its order.
+	perRow bool
+}
+
+// ref returns how SQL refers to the relation.
+func (r *Relation) ref() string { return sqltext.Ident(r.Name) }
+
+// subset returns a relation of some of r's rows, in their order.
+func (r *Relation) subset(sql string) *Relation {
+	return &Relation{Fields: r.Fields, SQL: sql, Inputs: []*Relation{r}, Key: r.Key, Unique: r.Unique, Steady: r.Steady}
+}
+
+// where returns the rows of r for which a condition is true.
+func (r *Relation) where(condition string) *Relation {
+	return r.subset("SELECT * FROM " + r.ref() + " WHERE " + condition)
+}
+
+// column is one field of a relation being built, and its SQL.
+type column struct {
+	lake.Field
+	sql string
+	// source names the input's field if the column is that field, unchanged.
+	source string
+}
+
+func columnsOf(fields lake.Fields, alias string) []column {
+	columns := make([]column, len(fields))
+	for i, f := range fields {
+		columns[i] = column{Field: f, sql: sqltext.Column(alias, f.Name), source: f.Name}
+	}
+	return columns
+}
+
+func fieldsOf(columns []column) lake.Fields {
+	fields := make(lake.Fields, len(columns))
+	for i, c := range columns {
+		fields[i] = c.Field
+	}
+	return fields
+}
+
+func selectList(columns []column) string {
+	return sqltext.Each(columns, ", ", func(c column) string { return sqltext.As(c.sql, c.Name) })
+}
+
+// setColumn replaces the column of c's name, where it stands, or adds c.
+func setColumn(columns []column, c column) []column {
+	i := fieldsOf(columns).Index(c.Name)
+	if i < 0 {
+		return append(columns, c)
+	}
+	c.Name, c.Label = columns[i].Name, columns[i].Label
+	columns[i] = c
+	return columns
+}
+
+// follow returns what the fields of an input are called among columns, or nil if one is gone.
+func follow(names []string, columns []column) []string {
+	var followed []string
+	for _, name := range names {
+		i := slices.IndexFunc(columns, func(c column) bool { return c.source == name })
+		if i < 0 {
+			return nil
+		}
+		followed = append(followed, columns[i].Name)
+	}
+	return followed
+}
+
+// project returns a relation with one row of columns for each row of r.
+func (r *Relation) project(columns []column) *Relation {
+	key := follow(r.Key, columns)
+	return &Relation{
+		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + " FROM " + r.ref(), Inputs: []*Relation{r},
+		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true,
+	}
+}
+
+// multiplied marks a projection that gives any number of rows for each of its input's.
+func (r *Relation) multiplied() *Relation {
+	r.Unique, r.perRow = false, false
+	return r
+}
+
+// uniqueOn reports whether no two rows can share their values of the fields.
+func (r *Relation) uniqueOn(names []string) bool { return r.Unique && lake.HasNames(names, r.Key) }
+
+// tieFields returns the fields that put rows in one order: the key, then the rest if needed.
+func (r *Relation) tieFields() []string {
+	if r.Unique && len(r.Key) > 0 {
+		return r.Key
+	}
+	return append(slices.Clone(r.Key), r.Fields.Without(r.Key...).Names()...)
+}
+
+// ties returns the ORDER BY terms that break every tie.
+func (r *Relation) ties() string { return sqltext.Columns("", r.tieFields()) }
+
+// RowKey names the fields by which to point out a row in a message.
+func (r *Relation) RowKey() []string {
+	if len(r.Key) > 0 {
+		return r.Key
+	}
+	return r.Fields[:min(3, len(r.Fields))].Names()
+}
+
+// base returns the nearest relation above that has a row for each of r's.
+func (r *Relation) base() *Relation {
+	for r.perRow {
+		r = r.Inputs[0]
+	}
+	return r
+}
+
+// Counted returns the cheapest relation with as many rows as r, and that number if it is already known.
+func (r *Relation) Counted() (cheapest *Relation, rows int64, known bool) {
+	base := r.base()
+	return base, base.rows, base.scan
+}
+
+// Page returns some of r's rows in a steady order. The rows are chosen above
+// any formulas, which then run on those rows alone, so that the steps of a
+// node show the same records in the same places.
+func (r *Relation) Page(offset, limit int64) *Relation {
+	page := *r
+	page.scan = false
+	if r.perRow {
+		page.Inputs = []*Relation{r.Inputs[0].Page(offset, limit)}
+		return &page
+	}
+	order := ""
+	if !r.Steady {
+		order = " ORDER BY " + r.ties()
+	}
+	page.SQL = fmt.Sprintf("SELECT * FROM (%s\n)%s LIMIT %d OFFSET %d", r.SQL, order, limit, offset)
+	return &page
+}
+
+// commas joins the parts that are not empty.
+func commas(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+// partitionBy returns the clause for a window over groups of the fields, if there are any.
+func partitionBy(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "PARTITION BY " + sqltext.Columns("", names) + " "
+}
+
+// firstRows returns SQL for the first n rows of each group of r, by an order and then by ties.
+func (r *Relation) firstRows(groups []string, order, n string) string {
+	return fmt.Sprintf("SELECT * FROM %s QUALIFY row_number() OVER (%sORDER BY %s) <= %s", r.ref(), partitionBy(groups), commas(order, r.ties()), n)
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"sync"
+	"time"
+
+	"tarn/engine/duck"
+)
+
+// Progress is how far a write has come.
+type Progress struct {
+	// Doing says what is happening, such as "Guests: checking keys".
+	Doing string
+	// Fraction goes from 0 to 1 and never back.
+	Fraction float64
+}
+
+// Observer is told of progress, one call at a time but from another goroutine. It may be nil.
+type Observer func(Progress)
+
+// tracker turns the progress of one statement after another into that of the whole.
+type tracker struct {
+	observer Observer
+	stop     chan struct{}
+	done     sync.WaitGroup
+
+	mu       sync.Mutex
+	db       *duck.DB
+	now      Progress
+	from, to float64
+}
+
+func track(observer Observer) *tracker {
+	t := &tracker{observer: observer, stop: make(chan struct{})}
+	if observer == nil {
+		return t
+	}
+	t.done.Go(func() {
+		ticker := time.NewTicker(100 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-t.stop:
+				return
+			case <-ticker.C:
+				t.mu.Lock()
+				if t.db != nil {
+					t.report(t.now.Doing, t.from+(t.to-t.from)*t.db.Progress())
+				}
+				t.mu.Unlock()
+			}
+		}
+	})
+	return t
+}
+
+func (t *tracker) report(doing string, fraction float64) {
+	next := Progress{Doing: doing, Fraction: max(fraction, t.now.Fraction)}
+	if next != t.now && t.observer != nil {
+		t.observer(next)
+	}
+	t.now = next
+}
+
+// watch follows the statements of db from now on.
+func (t *tracker) watch(db *duck.DB) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.db = db
+}
+
+// phase starts a part of the work that takes the whole from one fraction to another.
+func (t *tracker) phase(doing string, from, to float64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.from, t.to = from, to
+	t.report(doing, from)
+}
+
+func (t *tracker) close() {
+	close(t.stop)
+	t.done.Wait()
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"tarn/engine/duck"
+	"tarn/engine/files"
+	"tarn/engine/plan"
+	"tarn/engine/sqltext"
+	"tarn/lake"
+)
+
+// Query runs one read-only SELECT over the objects, in DuckDB's SQL.
+func (e *Engine) Query(ctx context.Context, sql string, sink duck.Sink) error {
+	return e.read(func(env plan.Env) error {
+		query, err := OpenQuery(ctx, env.DB, env.Snapshot, sql)
+		if err != nil {
+			return err
+		}
+		return env.DB.Stream(ctx, query, sink)
+	})
+}
+
+// OpenQuery checks a user's SELECT, lets db see the objects that it names and
+// nothing else, and returns the query to run.
+func OpenQuery(ctx context.Context, db *duck.DB, snapshot *lake.Snapshot, sql string) (string, error) {
+	parsed, err := db.ParseSelect(ctx, sql)
+	if err != nil {
+		return "", err
+	}
+	var paths, views []string
+	for _, table := range parsed.Tables {
+		object, err := snapshot.Object(table)
+		if err != nil {
+			return "", err
+		}
+		scan := " AS " + sqltext.Scan(object.Fields, object.Files)
+		views = append(views, "CREATE VIEW "+sqltext.Ident(table)+scan)
+		if space, name, dotted := strings.Cut(table, "."); dotted { // it may be written with or without quotes round the dot
+			views = append(views, "CREATE SCHEMA IF NOT EXISTS "+sqltext.Ident(space), "CREATE OR REPLACE VIEW "+sqltext.Column(sqltext.Ident(space), name)+scan)
+		}
+		paths = append(paths, object.Files.Paths()...)
+	}
+	if err := db.Confine(ctx, paths); err != nil || len(views) == 0 {
+		return parsed.SQL, err
+	}
+	return parsed.SQL, db.Exec(ctx, strings.Join(views, ";\n"))
+}
+
+// Export writes an object's rows to a file, in key order if it has a key.
+func (e *Engine) Export(ctx context.Context, name, path string, observer Observer) (rows int64, err error) {
+	progress := track(observer)
+	defer progress.close()
+	err = e.read(func(env plan.Env) error {
+		object, err := env.Snapshot.Object(name)
+		if err != nil {
+			return err
+		}
+		query := sqltext.Scan(object.Fields, object.Files)
+		if len(object.Key) > 0 {
+			query = "SELECT * FROM (" + query + ") ORDER BY " + sqltext.Columns("", object.Key)
+		}
+		progress.watch(env.DB)
+		progress.phase("writing "+path, 0, 1)
+		rows, err = files.Export(ctx, env.DB, query, object.Fields, path)
+		return err
+	})
+	return rows, err
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"tarn/catalog"
+	"tarn/engine/duck"
+	"tarn/engine/formula"
+	"tarn/engine/merge"
+	"tarn/engine/plan"
+	"tarn/engine/sqltext"
+)
+
+// RunJob returns the job of running a transform, with values for its variables.
+func RunJob(t *catalog.Transform, values map[string]string) Job {
+	return Job{Operation: "run", Subject: t.Name, stage: func(ctx context.Context, s *Staged) error {
+		s.progress.phase("checking", 0, 0.02)
+		s.Run.Definition = string(t.Source)
+		env := s.env()
+		env.Values = values
+		p := plan.Build(ctx, t, env)
+		if err := Runnable(p); err != nil {
+			return err
+		}
+		for _, warning := range p.Problems.Warnings() {
+			s.Run.Warnings = append(s.Run.Warnings, fmt.Sprintf("node %s: %s", warning.Node, warning.Message))
+		}
+		if err := s.db.Confine(ctx, p.Files); err != nil {
+			return err
+		}
+		if err := s.recordVariables(ctx, p); err != nil {
+			return err
+		}
+		return s.execute(ctx, p)
+	}}
+}
+
+// Runnable returns why a checked transform cannot run, or nil.
+func Runnable(p *plan.Plan) error {
+	if err := p.Ready(p.Nodes...); err != nil {
+		return err
+	}
+	if len(p.Goals()) == 0 {
+		return fmt.Errorf("%s has no output node, so there is nothing to run; `tarn preview` shows a node's rows", p.Transform.Name)
+	}
+	return nil
+}
+
+func (s *Staged) recordVariables(ctx context.Context, p *plan.Plan) error {
+	if len(p.Variables) == 0 {
+		return nil
+	}
+	values, err := s.db.Rows(ctx, "SELECT "+sqltext.Each(p.Variables, ", ", func(v *plan.Variable) string { return formula.AsText(v.Value).SQL }))
+	if err != nil {
+		return err
+	}
+	s.Run.Variables = map[string]string{}
+	for i, cell := range values.Cells[0] {
+		if !cell.Null {
+			s.Run.Variables[p.Variables[i].Name] = cell.Text
+		}
+	}
+	return nil
+}
+
+// execute stages every output of a sound plan.
+func (s *Staged) execute(ctx context.Context, p *plan.Plan) error {
+	nodes := plan.Upstream(p.Goals()...)
+	var roots []*plan.Relation
+	for _, n := range nodes {
+		for _, check := range n.Checks {
+			roots = append(roots, check.Rows)
+		}
+		for _, read := range n.Reads {
+			s.recordInput(n, read)
+		}
+	}
+	for _, out := range p.Outputs {
+		roots = append(roots, out.Batch)
+	}
+	program := plan.Compile(roots...)
+
+	// Shared work, if there is any, is taken to be a third of the whole.
+	start := 0.02
+	for _, statement := range program.Setup {
+		step := 0.3 / float64(len(program.Setup))
+		s.progress.phase(statement.Relation.Name, start, start+step)
+		if err := s.db.Exec(ctx, statement.SQL); err != nil {
+			return err
+		}
+		start += step
+	}
+	for _, n := range nodes {
+		for _, check := range n.Checks {
+			s.progress.phase(n.Name+": checking", start, start)
+			finding, err := runCheck(ctx, s.db, n, check, program.Query(check.Rows))
+			if err != nil {
+				return err
+			} else if finding != "" && check.Severity != plan.Warn {
+				return errors.New(finding)
+			} else if finding != "" {
+				s.Run.Warnings = append(s.Run.Warnings, finding)
+			}
+		}
+	}
+	share := (0.98 - start) / float64(max(len(p.Outputs), 1))
+	for i, out := range p.Outputs {
+		phase := func(doing string, from, to float64) {
+			s.progress.phase(out.Name.String()+": "+doing, start+share*(float64(i)+from), start+share*(float64(i)+to))
+		}
+		if err := s.write(ctx, p, out, program.Query(out.Batch), phase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Staged) recordInput(n *plan.Node, read plan.Read) {
+	input := catalog.RunInput{Node: n.Name, Object: read.Name, File: read.File, Rows: read.Rows}
+	if read.Object != nil {
+		input.Version = read.Object.Version
+	}
+	s.Run.Inputs = append(s.Run.Inputs, input)
+	s.Run.Processed += read.Rows
+}
+
+func (s *Staged) write(ctx context.Context, p *plan.Plan, out *plan.Output, query string, phase merge.Phase) error {
+	change, err := s.change(out.Name)
+	if err != nil {
+		return err
+	}
+	result, err := merge.Apply(ctx, s.db, out, query, change.Files, phase)
+	if fault, ok := errors.AsType[*merge.KeyError](err); ok {
+		return explainKeys(ctx, s.db, p, out, fault)
+	} else if err != nil {
+		return err
+	}
+	change.Definition, change.Files = out.Definition, result.Files
+	record := catalog.RunOutput{Object: out.Name.String(), Mode: string(out.Mode), Counts: result.Counts}
+	if p.Transform.File != "" {
+		record.Node = out.Node.Name
+	}
+	s.Run.Outputs = append(s.Run.Outputs, record)
+	return nil
+}
+
+// runCheck describes the rows that a check finds, or returns "" if there are none.
+func runCheck(ctx context.Context, db *duck.DB, n *plan.Node, check plan.Check, query string) (string, error) {
+	const shown = 3
+	key := check.Rows.RowKey()
+	found, err := db.Rows(ctx, fmt.Sprintf("SELECT %s, sum(count(*)) OVER () FROM (%s) GROUP BY %[3]s ORDER BY %[3]s LIMIT %d",
+		formula.RowLabel(key), query, sqltext.Columns("", key), shown+1))
+	if err != nil || len(found.Cells) == 0 {
+		return "", err
+	}
+	var labels []string
+	for _, row := range found.Cells {
+		labels = append(labels, row[0].Text)
+	}
+	if len(labels) > shown {
+		labels = append(slices.Clip(labels[:shown]), "…")
+	}
+	if check.Whole {
+		return fmt.Sprintf("node %s: %s: %s", n.Name, check.Message, strings.TrimPrefix(labels[0], key[0]+"=")), nil
+	}
+	count := duck.Integer(found.Cells[0][1])
+	return fmt.Sprintf("node %s: %s, in %s %s: %s", n.Name, check.Message, humanize.Comma(count), english.PluralWord(int(count), "row", ""), strings.Join(labels, "; ")), nil
+}
