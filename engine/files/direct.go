@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,13 +34,10 @@ type direct struct {
 	*textTable
 	db         *duck.DB
 	paths      []string
-	size       int64
 	width      int
 	quotedNull bool
-	separators int64 // in the files, apart from their headers
-
-	mu     sync.Mutex
-	inside int64 // separators that were seen inside values
+	separators int64      // in the files, apart from their headers
+	mu         sync.Mutex // guards the profiles
 }
 
 func openDirect(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
@@ -50,7 +46,7 @@ func openDirect(ctx context.Context, db *duck.DB, inputs []input, o Options) (*S
 		if in.format != "csv" && in.format != "tsv" || len(in.partitions) > 0 {
 			return nil, errIrregular
 		}
-		d.paths, d.size = append(d.paths, in.path), d.size+in.size
+		d.paths = append(d.paths, in.path)
 	}
 	if d.size < minDirectBytes {
 		return nil, errIrregular
@@ -113,33 +109,24 @@ func (d *direct) survey(ctx context.Context, in input, first *records.CSV) (*rec
 	if err != nil || !csv.Regular || csv.Separator != d.separator || csv.QuotesNulls() != first.QuotesNulls() || !slices.Equal(csv.Names(), first.Names()) {
 		return nil, errIrregular
 	}
-	d.separators -= int64(strings.Count(strings.Join(csv.Names(), d.separator), d.separator))
-	for buffer := make([]byte, 256<<10); err == nil && ctx.Err() == nil; {
-		var n int
-		n, err = file.Read(buffer)
-		d.separators += int64(bytes.Count(buffer[:n], []byte(d.separator)))
-	}
-	if !errors.Is(err, io.EOF) {
+	separators, regular := csv.Survey(io.NewSectionReader(d.progress.through(ctx, file), 0, in.size))
+	if d.separators += separators - int64(len(csv.Names())-1); !regular {
 		return nil, errIrregular
 	}
 	return first, nil
 }
 
 func (d *direct) convert(ctx context.Context, plan textPlan) (*Source, error) {
-	items, columns := make([]string, len(plan.fields)), make([]string, d.width)
+	items := make([]string, len(plan.fields))
 	for i, f := range plan.fields {
 		items[i] = sqltext.As(fmt.Sprintf("TRY_CAST(%s AS %s)", textColumn(plan.from[i]), sqltext.Type(f.Type)), f.Name)
 	}
-	for i := range columns {
-		columns[i] = textColumn(i)
-	}
 	source := &Source{Fields: plan.fields, SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + readCSV(d.paths, d.width,
 		fmt.Sprintf("header = true, delim = %s, allow_quoted_nulls = %t", sqltext.String(d.separator), d.quotedNull))}
-	inspected, err := d.db.Inspect(ctx, columns, d.inspect)
+	inspected, err := d.inspection(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d.inside = 0
 	query := source.SQL + " WHERE " + inspected
 	switch {
 	case d.size <= maxOrderedBytes:
@@ -153,43 +140,46 @@ func (d *direct) convert(ctx context.Context, plan textPlan) (*Source, error) {
 		source.Paths = outside(d.inputs)
 	}
 	// DuckDB lets a record end in spare separators, as it does when 1,200 lacks its quotes and the last field is empty.
-	if err == nil && d.separators != source.Rows*int64(d.width-1)+d.inside {
+	if err == nil && d.separators != source.Rows*int64(d.width-1) {
 		err = errIrregular
 	}
 	return source, err
 }
 
-// inspect observes a batch of records, and refuses any that the general reader would treat differently.
-func (d *direct) inspect(byColumn [][]lake.Cell) error {
-	for row := range byColumn[0] {
-		at := slices.IndexFunc(byColumn, func(cells []lake.Cell) bool { return !values.Value{Text: cells[row].Text}.Blank() })
-		if at < 0 || records.IsTotalsLabel(byColumn[at][row].Text) {
-			return errIrregular
+// inspection returns the condition that observes the columns whose type is
+// still open. Of the others it takes only enough to notice a row that the
+// general reader would treat differently: a blank one, or one of totals.
+func (d *direct) inspection(ctx context.Context) (string, error) {
+	var open []*values.Profile
+	texts, columns := []string{"CAST(NULL AS VARCHAR)"}, []string{""}
+	for i, p := range d.profiles {
+		if p.Settled() {
+			texts = slices.Insert(texts, len(texts)-1, textColumn(i))
+		} else {
+			open, columns = append(open, p), append(columns, textColumn(i))
 		}
 	}
-	for i, cells := range byColumn {
-		d.mu.Lock()
-		profile := *d.profiles[i]
-		d.mu.Unlock()
-		inside, settled := 0, profile.Settled()
-		for _, cell := range cells {
-			if cell.Text == "" {
-				continue
-			}
-			if first := cell.Text[0]; first == '\'' && values.Guard(cell.Text) != cell.Text ||
-				first == ' ' && strings.HasPrefix(strings.TrimLeft(cell.Text, " "), `"`) {
+	columns[0] = "coalesce(" + strings.Join(texts, ", ") + ")"
+	return d.db.Inspect(ctx, columns, func(byColumn [][]lake.Cell) error {
+		for row := range byColumn[0] {
+			at := slices.IndexFunc(byColumn, func(cells []lake.Cell) bool { return !values.Value{Text: cells[row].Text}.Blank() })
+			if at < 0 || records.IsTotalsLabel(byColumn[at][row].Text) {
 				return errIrregular
 			}
-			if inside += strings.Count(cell.Text, d.separator); !settled {
+		}
+		for i, shared := range open {
+			d.mu.Lock()
+			profile := *shared
+			d.mu.Unlock()
+			for _, cell := range byColumn[i+1] {
 				profile.Observe(values.Value{Form: values.Quoted, Text: cell.Text})
 			}
+			d.mu.Lock()
+			shared.Merge(&profile)
+			d.mu.Unlock()
 		}
-		d.mu.Lock()
-		d.profiles[i].Merge(&profile)
-		d.inside += int64(inside)
-		d.mu.Unlock()
-	}
-	return nil
+		return nil
+	})
 }
 
 // outside returns the paths of the inputs that are not in the scratch folder.

@@ -27,6 +27,9 @@ type Options struct {
 	// Stage asks for Source.Staged even from a large CSV file, which saves an
 	// import from reading it twice.
 	Stage bool
+	// Progress, if not nil, is told how much text tarn itself has read, from 0
+	// to 1. While DuckDB does the reading, duck.DB.Progress tells instead.
+	Progress func(float64)
 
 	// Each of these is described by its row of Settings.
 	Format, Separator, Quote, Encoding, Sheet, Header, Footer, BlankRows string

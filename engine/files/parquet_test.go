@@ -35,7 +35,7 @@ func TestParquetTypes(t *testing.T) {
 	db := newDB(t)
 	for query, want := range map[string]string{
 		"4000000000::UINTEGER a, 18446744073709551615::UBIGINT b":            "a:integer b:decimal(20,0) | 4000000000;18446744073709551615",
-		"12.30::DECIMAL(9,2) AS zone, -0.05::DECIMAL(38,2) id":                  "zone:decimal(9,2) id:decimal(38,2) | 12.30;-0.05",
+		"12.30::DECIMAL(9,2) AS zone, -0.05::DECIMAL(38,2) id":               "zone:decimal(9,2) id:decimal(38,2) | 12.30;-0.05",
 		"TIME '09:30' a, ['00000000-0000-0000-0000-00000000000a'::UUID] b":   `a:text b:list<text> | 09:30:00;["00000000-0000-0000-0000-00000000000a"]`,
 		"0 n, '' s, false b, NULL::INT file_row_number":                      "n:integer s:text b:boolean file_row_number:integer | 0;;false;∅",
 		"'2025-07-01 09:00:00.123456'::TIMESTAMP_NS a":                       "a:datetime | 2025-07-01 09:00:00.123456",

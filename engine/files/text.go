@@ -19,6 +19,8 @@ import (
 type textTable struct {
 	options   Options
 	inputs    []input
+	size      int64
+	progress  *progress
 	names     []string
 	unnamed   []bool // such a column is dropped if it is empty
 	profiles  []*values.Profile
@@ -30,7 +32,11 @@ type textTable struct {
 }
 
 func newTextTable(inputs []input, o Options) *textTable {
-	return &textTable{options: o, inputs: inputs, index: map[string]int{}, sheets: map[string]*records.Sheet{}}
+	t := &textTable{options: o, inputs: inputs, index: map[string]int{}, sheets: map[string]*records.Sheet{}, progress: &progress{report: o.Progress}}
+	for _, in := range inputs {
+		t.size += in.size
+	}
+	return t
 }
 
 // openText reads the files twice: to learn what each column holds, and then to convert it.
@@ -39,6 +45,7 @@ func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Sou
 		return source, err
 	}
 	t := newTextTable(inputs, o)
+	t.progress.begin(2 * t.size)
 	if err := t.scan(ctx, t.observe); err != nil {
 		return nil, err
 	}
@@ -165,7 +172,7 @@ func (t *textTable) open(ctx context.Context, in input, file *os.File) (records.
 	layout := t.options.layout()
 	switch in.format {
 	case "json", "jsonl":
-		return records.OpenJSON(file, layout), nil
+		return records.OpenJSON(t.progress.through(ctx, file), layout), nil
 	case "xlsx":
 		if t.sheets[in.path] == nil {
 			sheet, err := records.ReadSheet(ctx, file, layout)
@@ -176,7 +183,7 @@ func (t *textTable) open(ctx context.Context, in input, file *os.File) (records.
 		}
 		return t.sheets[in.path].Open()
 	}
-	csv, err := records.OpenCSV(file, separatorOf(in.format), layout)
+	csv, err := records.OpenCSV(t.progress.through(ctx, file), separatorOf(in.format), layout)
 	if err != nil {
 		return nil, err
 	}

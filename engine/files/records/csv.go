@@ -25,7 +25,7 @@ type CSV struct {
 // OpenCSV reads a file's header. likely is the separator that the file's name suggests.
 func OpenCSV(file io.ReaderAt, likely string, o Options) (*CSV, error) {
 	start := max(o.Header, 1)
-	if first, _ := newSplitter(file, o).nextLine(); start == 1 {
+	if first, _ := newSplitter(o.decode(file), o).nextLine(); start == 1 {
 		// Excel obeys a first line such as sep=;
 		if named, ok := strings.CutPrefix(strings.Trim(first, "\"\r\n"), "sep="); ok && len(named) == 1 {
 			o.Separator, start = named, 2
@@ -34,7 +34,7 @@ func OpenCSV(file io.ReaderAt, likely string, o Options) (*CSV, error) {
 	if o.Separator == "" {
 		o.Separator = findSeparator(file, start, likely, o)
 	}
-	s := newSplitter(file, o)
+	s := newSplitter(o.decode(file), o)
 	s.skipTo(start)
 	head, err := s.head()
 	if err != nil {
@@ -60,7 +60,7 @@ func OpenCSV(file io.ReaderAt, likely string, o Options) (*CSV, error) {
 func (s *splitter) head() ([]row, error) {
 	var rows []row
 	for len(rows) < headRows && (s.read < 4<<20 || len(rows) < 3) {
-		r, err := s.next()
+		r, err := s.next(nil)
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -75,7 +75,7 @@ func (s *splitter) head() ([]row, error) {
 func findSeparator(file io.ReaderAt, start int, likely string, o Options) string {
 	best, bestRows, bestWidth := likely, 0, 0
 	for _, o.Separator = range []string{likely, ",", "\t", ";", "|"} {
-		s := newSplitter(file, o)
+		s := newSplitter(o.decode(file), o)
 		s.skipTo(start)
 		head, _ := s.head() // the wrong separator is apt to fail
 		at, _ := findHeader(head, o)

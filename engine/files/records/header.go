@@ -27,7 +27,7 @@ func (r row) filled() (n int) {
 	return n
 }
 
-// blank reports whether a row holds nothing. Empty text is something, unless it is all that the row has.
+// blank reports whether a row holds nothing.
 func (r row) blank() bool {
 	return !slices.ContainsFunc(r.cells, func(v values.Value) bool { return !v.Blank() })
 }

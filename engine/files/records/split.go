@@ -3,6 +3,7 @@ package records
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,82 +18,101 @@ import (
 // and drops blank lines.
 type splitter struct {
 	Options
-	lines *bufio.Scanner
-	line  int
-	read  int // bytes
-	width int // of the row before
+	blocks  *bufio.Scanner
+	block   string // whole lines, not yet read
+	suspect bool   // some line of the block may be badly encoded
+	hasCR   bool
+	line    int
+	read    int // bytes
 }
 
-func newSplitter(file io.ReaderAt, o Options) *splitter {
-	s := &splitter{Options: o, lines: bufio.NewScanner(o.decode(file))}
-	s.lines.Buffer(make([]byte, 64<<10), MaxRecordBytes)
-	s.lines.Split(scanLine)
+func newSplitter(text io.Reader, o Options) *splitter {
+	s := &splitter{Options: o, blocks: bufio.NewScanner(text)}
+	s.blocks.Buffer(make([]byte, 64<<10), MaxRecordBytes)
+	s.blocks.Split(scanLines)
 	return s
 }
 
-// scanLine ends a line at LF, CRLF or CR, and keeps the ending.
-func scanLine(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.IndexAny(data, "\r\n") + 1
-	switch {
-	case end == 0 || end == len(data) && data[end-1] == '\r':
-		if end = len(data); !atEOF || end == 0 {
-			return 0, nil, nil
-		}
-	case data[end-1] == '\r' && data[end] == '\n':
-		end++
+// scanLines takes all the whole lines there are. A CR at the very end may be half of a CRLF.
+func scanLines(data []byte, atEOF bool) (int, []byte, error) {
+	end := len(data)
+	if !atEOF {
+		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
+	}
+	if end == 0 {
+		return 0, nil, nil
 	}
 	return end, data[:end], nil
 }
 
-func (s *splitter) nextLine() (string, error) {
-	if !s.lines.Scan() {
-		if err := s.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			return "", fmt.Errorf("line %d is longer than the limit of %d MB", s.line+1, MaxRecordBytes>>20)
-		} else if err != nil {
-			return "", err
+// cutLine returns the next line with its ending, which is LF, CRLF or CR.
+func (s *splitter) cutLine() (line string, ok bool) {
+	if s.block == "" {
+		if !s.blocks.Scan() {
+			return "", false
 		}
-		return "", io.EOF
+		s.block = s.blocks.Text()
+		s.suspect, s.hasCR = s.Encoding != nil || !utf8.ValidString(s.block), strings.Contains(s.block, "\r")
 	}
-	line := s.lines.Text()
+	end := strings.IndexByte(s.block, '\n') + 1
+	if end == 0 {
+		end = len(s.block)
+	}
+	if s.hasCR {
+		if cr := strings.IndexByte(s.block[:end], '\r') + 1; cr > 0 && !strings.HasPrefix(s.block[cr:], "\n") {
+			end = cr
+		}
+	}
+	line, s.block = s.block[:end], s.block[end:]
 	s.line++
-	s.read += len(line)
-	switch {
+	s.read += end
+	return line, true
+}
+
+func (s *splitter) nextLine() (string, error) {
+	switch line, ok := s.cutLine(); {
+	case ok && !s.suspect:
+		return line, nil
+	case !ok && errors.Is(s.blocks.Err(), bufio.ErrTooLong):
+		return "", fmt.Errorf("line %d is longer than the limit of %d MB", s.line+1, MaxRecordBytes>>20)
+	case !ok:
+		return "", cmp.Or(s.blocks.Err(), io.EOF)
 	case !utf8.ValidString(line):
 		return "", fmt.Errorf("line %d is not UTF-8 text; %s", s.line, encodingAdvice)
 	case s.Encoding != nil && strings.ContainsRune(line, utf8.RuneError):
 		return "", fmt.Errorf("line %d is not text in the encoding that --encoding names", s.line)
+	default:
+		return line, nil
 	}
-	return line, nil
 }
 
 // skipTo passes over the lines before the given one, whatever they hold.
 func (s *splitter) skipTo(line int) {
-	for s.line < line-1 && s.lines.Scan() {
-		s.line++
+	for ok := true; ok && s.line < line-1; {
+		_, ok = s.cutLine()
 	}
 }
 
-func (s *splitter) next() (row, error) {
+// next reads a row, reusing the memory of spare.
+func (s *splitter) next(spare []values.Value) (row, error) {
 	rest, err := s.nextLine()
 	if err != nil {
 		return row{}, err
 	}
-	r := row{line: s.line, cells: make([]values.Value, 0, s.width)}
+	r := row{line: s.line, cells: spare[:0]}
 	for more := true; more; {
 		var text string
 		v := values.Value{Form: values.Quoted}
-		if inside, quoted := strings.CutPrefix(s.unpad(rest), `"`); quoted && !s.NoQuotes {
-			if v.Text, rest, err = s.cutQuoted(inside); err != nil {
+		if start := s.unpad(rest); start != "" && start[0] == '"' && !s.NoQuotes {
+			if v.Text, rest, err = s.cutQuoted(start[1:]); err != nil {
 				return r, err
 			}
-			if text, rest, more = strings.Cut(rest, s.Separator); strings.TrimSpace(text) != "" {
+			if text, rest, more = s.cutField(rest); text != "" && strings.TrimSpace(text) != "" {
 				return r, fmt.Errorf("line %d: %s follows a closing quote; double each quote inside a quoted field, or give --quote none",
 					s.line, values.Excerpt(strings.TrimSpace(text)))
 			}
 		} else {
-			if text, rest, more = strings.Cut(rest, s.Separator); !more {
-				text = strings.TrimRight(text, "\r\n")
-			}
+			text, rest, more = s.cutField(rest)
 			if v = (values.Value{Form: values.Bare, Text: text}); text == "" {
 				v.Form = values.Null
 			}
@@ -101,8 +121,20 @@ func (s *splitter) next() (row, error) {
 			return r, fmt.Errorf("line %d has more than the limit of %d fields", r.line, MaxFields)
 		}
 	}
-	s.width = len(r.cells)
 	return r, nil
+}
+
+func (s *splitter) cutField(text string) (field, rest string, more bool) {
+	var at int
+	if len(s.Separator) == 1 {
+		at = strings.IndexByte(text, s.Separator[0])
+	} else {
+		at = strings.Index(text, s.Separator)
+	}
+	if at < 0 {
+		return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), "", false
+	}
+	return text[:at], text[at+len(s.Separator):], true
 }
 
 func (s *splitter) unpad(text string) string {

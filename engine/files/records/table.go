@@ -13,18 +13,19 @@ import (
 // table reads the records under a header, from the rows of a CSV file or a sheet.
 type table struct {
 	options Options
-	more    func() (row, error)
+	more    func(spare []values.Value) (row, error)
 	unit    string // what the file calls a row
 
 	header row
 	names  []string
-	width  int   // of a record, which may end in a separator that the header lacks
-	ahead  []row // read and not yet returned
+	width  int            // of a record, which may end in a separator that the header lacks
+	ahead  []row          // read and not yet returned
+	spare  []values.Value // the cells of the record before
 	line   int
 	count  int
 }
 
-func newTable(head []row, more func() (row, error), unit string, o Options) (*table, error) {
+func newTable(head []row, more func(spare []values.Value) (row, error), unit string, o Options) (*table, error) {
 	at, err := findHeader(head, o)
 	if err != nil {
 		return nil, err
@@ -72,13 +73,13 @@ func (t *table) Position() string { return fmt.Sprintf("%s %d", t.unit, t.line) 
 // Next implements Reader.
 func (t *table) Next() ([]values.Value, error) {
 	for len(t.ahead) < t.options.Footer+2 { // one more than needed, to know the last record
-		r, err := t.more()
+		r, err := t.more(t.spare)
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		if !t.skips(r) {
+		if t.spare = nil; !t.skips(r) {
 			t.ahead = append(t.ahead, r)
 		}
 	}
@@ -87,7 +88,7 @@ func (t *table) Next() ([]values.Value, error) {
 	}
 	r := t.ahead[0]
 	t.ahead = slices.Delete(t.ahead, 0, 1)
-	t.line = r.line
+	t.line, t.spare = r.line, r.cells
 	t.count++
 	last := len(t.ahead) == 0 && t.count > 1
 	if last && !t.options.KeepTotals && r.isTotals() {
@@ -129,9 +130,11 @@ func (r row) isTotals() bool {
 
 // IsTotalsLabel reports whether text is what people write beside a row of totals.
 func IsTotalsLabel(text string) bool {
-	if text == "" || len(text) > 14 || !strings.Contains("tgs", string(text[0]|0x20)) {
+	if len(text) < 3 || len(text) > 14 || text[0]|0x20 != 't' && text[0]|0x20 != 'g' && text[0]|0x20 != 's' {
 		return false
 	}
 	text = strings.TrimRight(text, ": ")
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool { return strings.EqualFold(text, label) })
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool {
+		return len(text) == len(label) && strings.EqualFold(text, label)
+	})
 }

@@ -76,7 +76,7 @@ func ReadSheet(ctx context.Context, file io.Reader, o Options) (*Sheet, error) {
 func (s *Sheet) Open() (Reader, error) {
 	head := min(len(s.rows), headRows)
 	rest := s.rows[head:]
-	return newTable(slices.Clone(s.rows[:head]), func() (r row, err error) {
+	return newTable(slices.Clone(s.rows[:head]), func([]values.Value) (r row, err error) {
 		if len(rest) == 0 {
 			return r, io.EOF
 		}

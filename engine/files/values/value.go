@@ -45,13 +45,14 @@ func (v Value) Typed() bool {
 // Guard returns text as a spreadsheet will show it instead of running it. Text
 // that already looks guarded is guarded again, so that Unguard is exact.
 func Guard(text string) string {
-	if rest := strings.TrimLeft(text, "'"); rest != "" && strings.IndexByte(formulaStarts, rest[0]) >= 0 {
+	if rest := strings.TrimLeft(text, "'"); rest != "" && strings.IndexByte(FormulaStarts, rest[0]) >= 0 {
 		return "'" + text
 	}
 	return text
 }
 
-const formulaStarts = "=+-@\t\r"
+// FormulaStarts are the characters that make a spreadsheet take a cell for a formula.
+const FormulaStarts = "=+-@\t\r"
 
 // Unguard undoes Guard, and reports whether there was a guard.
 func Unguard(text string) (string, bool) {
