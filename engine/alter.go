@@ -50,16 +50,29 @@ func AlterJob(object string, a Alteration) Job {
 	}}
 }
 
-func (s *Staged) alter(ctx context.Context, change *lake.Change, a Alteration) error {
-	old, d := change.Definition, change.Definition.Clone()
+// Applied returns the definition that the alteration makes of d.
+func (a Alteration) Applied(d lake.Definition) (lake.Definition, error) {
+	d, _, err := a.apply(d)
+	return d, err
+}
+
+// apply also returns, for each field, the SQL that gives it from the old rows.
+func (a Alteration) apply(d lake.Definition) (lake.Definition, []string, error) {
+	d = d.Clone()
 	values, err := a.changeFields(&d)
+	if err == nil {
+		err = a.changeSettings(&d)
+	}
+	if err == nil {
+		d, err = d.Checked()
+	}
+	return d, values, err
+}
+
+func (s *Staged) alter(ctx context.Context, change *lake.Change, a Alteration) error {
+	old := change.Definition
+	d, values, err := a.apply(old)
 	if err != nil {
-		return err
-	}
-	if err := a.changeSettings(&d); err != nil {
-		return err
-	}
-	if d, err = d.Checked(); err != nil {
 		return err
 	}
 	change.Definition = d
@@ -91,7 +104,6 @@ func (s *Staged) alter(ctx context.Context, change *lake.Change, a Alteration) e
 	return err
 }
 
-// changeFields changes the fields of d, and returns for each the SQL that gives it from the old rows.
 func (a Alteration) changeFields(d *lake.Definition) ([]string, error) {
 	site := formula.Site{RowKey: slices.Clone(d.Key)}
 	if len(site.RowKey) == 0 {

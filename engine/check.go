@@ -58,7 +58,7 @@ func (e *Engine) Schedule(ctx context.Context, transforms []*catalog.Transform, 
 		var declared []string
 		for _, t := range ordered {
 			declared = append(declared, t.VariableNames()...)
-			turns = append(turns, Turn{Transform: t, Values: declaredBy(t, values)})
+			turns = append(turns, Turn{Transform: t, Values: ValuesFor(t, values)})
 		}
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			if !lake.HasName(declared, name) {
@@ -81,7 +81,7 @@ func checkInTurn(ctx context.Context, transforms []*catalog.Transform, env plan.
 	var plans []*plan.Plan
 	values := env.Values
 	for _, t := range transforms {
-		env.Values = declaredBy(t, values)
+		env.Values = ValuesFor(t, values)
 		p := plan.Build(ctx, t, env)
 		for _, out := range p.Outputs {
 			env.Pending = append(env.Pending, plan.Pending{Name: out.Name, Definition: out.Definition, Transform: t.Name})
@@ -91,8 +91,17 @@ func checkInTurn(ctx context.Context, transforms []*catalog.Transform, env plan.
 	return plans, env.Pending
 }
 
-func declaredBy(t *catalog.Transform, values map[string]string) map[string]string {
+// ValuesFor returns those of the values whose variables a transform declares.
+func ValuesFor(t *catalog.Transform, values map[string]string) map[string]string {
 	own := maps.Clone(values)
 	maps.DeleteFunc(own, func(name, _ string) bool { return !lake.HasName(t.VariableNames(), name) })
 	return own
+}
+
+// CheckJob returns a job that writes nothing, and fails if a transform does
+// not fit the objects as the jobs before it leave them.
+func CheckJob(t *catalog.Transform) Job {
+	return Job{Operation: "check", Subject: t.Name, stage: func(ctx context.Context, s *Staged) error {
+		return plan.Build(ctx, t, s.env()).Problems.Err()
+	}}
 }

@@ -125,7 +125,7 @@ func (e *Engine) lock(ctx context.Context, job string, progress *tracker) (*lake
 	if err := e.Writable(); err != nil {
 		return nil, err
 	}
-	return e.Workspace.Lake.Write(ctx, job, func(holder string) { progress.phase("waiting for "+holder, 0, 0) })
+	return e.Workspace.Lake.Write(ctx, job, progress.wait)
 }
 
 func (e *Engine) newStaged(job Job, snapshot *lake.Snapshot, progress *tracker) *Staged {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"tarn/catalog"
 	"tarn/engine/duck"
@@ -28,6 +29,8 @@ type Preview struct {
 	lake.Rows
 	// Key names the fields that best identify a row.
 	Key []string
+	// Views names the other rows that the node can show.
+	Views []string
 	// Total is the number of rows at the spot if Exact, and otherwise a number that there are more than.
 	Total int64
 	Exact bool
@@ -35,7 +38,8 @@ type Preview struct {
 
 // Preview returns up to limit rows at a spot, from offset.
 func (e *Engine) Preview(ctx context.Context, spot Spot, offset, limit int64) (preview Preview, err error) {
-	err = e.visit(ctx, spot, func(db *duck.DB, _ *plan.Node, r *plan.Relation) error {
+	err = e.visit(ctx, spot, func(db *duck.DB, n *plan.Node, r *plan.Relation) error {
+		preview.Views = n.ViewNames()
 		query, err := queryFor(ctx, db, r.Page(offset, limit+1))
 		if err != nil {
 			return err
@@ -132,11 +136,9 @@ func (e *Engine) visit(ctx context.Context, spot Spot, work func(*duck.DB, *plan
 }
 
 func (spot Spot) relation(n *plan.Node) (*plan.Relation, error) {
-	var names []string
-	for _, view := range n.Views {
-		if names = append(names, view.Name); view.Name == spot.View {
-			return view.Rows, nil
-		}
+	names := n.ViewNames()
+	if i := slices.Index(names, spot.View); i >= 0 {
+		return n.Views[i].Rows, nil
 	}
 	switch {
 	case spot.View != "" && len(names) == 0:

@@ -13,6 +13,8 @@ type Progress struct {
 	Doing string
 	// Fraction goes from 0 to 1 and never back.
 	Fraction float64
+	// Waiting is true while another writer holds the lock; Doing then names it.
+	Waiting bool
 }
 
 // Observer is told of progress, one call at a time but from another goroutine. It may be nil.
@@ -75,6 +77,13 @@ func (t *tracker) phase(doing string, from, to float64) {
 	defer t.mu.Unlock()
 	t.from, t.to = from, to
 	t.report(doing, from)
+}
+
+// wait is called before any statement runs, so no tick can come between it and the observer.
+func (t *tracker) wait(holder string) {
+	if t.observer != nil {
+		t.observer(Progress{Doing: "waiting for " + holder, Waiting: true})
+	}
 }
 
 func (t *tracker) close() {

@@ -73,19 +73,12 @@ func (s *Staged) recordVariables(ctx context.Context, p *plan.Plan) error {
 // execute stages every output of a sound plan.
 func (s *Staged) execute(ctx context.Context, p *plan.Plan) error {
 	nodes := plan.Upstream(p.Goals()...)
-	var roots []*plan.Relation
 	for _, n := range nodes {
-		for _, check := range n.Checks {
-			roots = append(roots, check.Rows)
-		}
 		for _, read := range n.Reads {
 			s.recordInput(n, read)
 		}
 	}
-	for _, out := range p.Outputs {
-		roots = append(roots, out.Batch)
-	}
-	program := plan.Compile(roots...)
+	program := p.Program()
 
 	// Shared work, if there is any, is taken to be a third of the whole.
 	start := 0.02

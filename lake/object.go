@@ -60,6 +60,7 @@ type Object struct {
 	Definition
 	Dir     string
 	Version int64
+	Created time.Time
 	Written time.Time
 	Files   Files
 	// Foreign marks a Delta table of another tool, which is read and never written.
@@ -79,7 +80,8 @@ func newObject(name Name, dir string, version int64, state *delta.State) (*Objec
 		name.Object = state.Metadata.Name
 	}
 	o := &Object{
-		Name: name, Dir: dir, Version: version, Written: time.UnixMilli(state.LastCommit.Timestamp),
+		Name: name, Dir: dir, Version: version,
+		Created: time.UnixMilli(state.Metadata.CreatedTime), Written: time.UnixMilli(state.LastCommit.Timestamp),
 		Foreign:  !slices.Contains(state.Protocol.WriterFeatures, keyFeature),
 		protocol: state.Protocol, metadata: state.Metadata,
 	}

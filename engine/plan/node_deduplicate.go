@@ -26,7 +26,7 @@ func (s *deduplicate) build(b *builder, in []*Relation) *Relation {
 	}
 	dropped := in[0].subset("SELECT * FROM " + in[0].ref() + " QUALIFY row_number() OVER (" + partitionBy(by) + "ORDER BY " + commas(order, in[0].ties()) + ") > 1")
 	dropped.Steady = false
-	b.view("dropped", "rows are dropped", dropped)
+	b.view("dropped", "rows dropped", dropped)
 	result.Key, result.Unique, result.Steady = by, true, false
 	return result
 }

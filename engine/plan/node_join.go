@@ -62,7 +62,7 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	case s.Type == "lookup":
 		matches, how = p.firstMatches(b, order), "LEFT"
 	case s.Type != "cross" && !p.right.uniqueOn(p.rightKeys):
-		meaning := fmt.Sprintf("rows of %s match several of %s, and so multiply", b.node.Inputs[0].Name, b.node.Inputs[1].Name)
+		meaning := fmt.Sprintf("rows of %s that match several of %s, and so multiply", b.node.Inputs[0].Name, b.node.Inputs[1].Name)
 		b.view("multiplied", meaning, p.multiplied(b)).Warn = true
 	}
 	columns := b.distinct(slices.Concat(left, right), cmp.Or(lineOf(s.RightFields), s.Right.Line), "rename one with right_fields: [Name as Other], or give a right_prefix")

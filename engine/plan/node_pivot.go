@@ -53,7 +53,7 @@ func (s *pivot) build(b *builder, in []*Relation) *Relation {
 	} else {
 		left := in[0].where(others)
 		left.Key, left.Unique = []string{on.Name}, false
-		b.check(Warn, "a value of "+on.Name+" is not listed, so it is left out", b.view("unlisted", "rows have a value that is not listed", left).Rows)
+		b.check(Warn, "a value of "+on.Name+" is not listed, so it is left out", b.view("unlisted", "rows whose value is not listed", left).Rows)
 	}
 	return g.result()
 }

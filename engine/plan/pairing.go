@@ -75,6 +75,6 @@ func (p pairing) firstMatches(b *builder, order Order) *Relation {
 // viewUnmatched offers the rows of each side that match nothing.
 func (p pairing) viewUnmatched(b *builder) {
 	left, right := b.node.Inputs[0].Name, b.node.Inputs[1].Name
-	b.view("unmatched-left", "rows of "+left+" match nothing", p.leftRows("ANTI", p.right))
-	b.view("unmatched-right", "rows of "+right+" match nothing", p.unmatchedRight())
+	b.view("unmatched-left", "rows of "+left+" that match nothing", p.leftRows("ANTI", p.right))
+	b.view("unmatched-right", "rows of "+right+" that match nothing", p.unmatchedRight())
 }

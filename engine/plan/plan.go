@@ -108,6 +108,14 @@ type Node struct {
 	settings settings
 }
 
+// ViewNames returns the names of the node's views.
+func (n *Node) ViewNames() (names []string) {
+	for _, view := range n.Views {
+		names = append(names, view.Name)
+	}
+	return names
+}
+
 // Upstream returns the given nodes and all above them, each once, inputs first.
 func Upstream(of ...*Node) []*Node {
 	var nodes []*Node
@@ -143,7 +151,7 @@ type Step struct {
 type View struct {
 	// Name is what `tarn preview --view` takes.
 	Name string
-	// Meaning completes "12 ...", as in "rows of Orders match nothing".
+	// Meaning says which rows they are, as in "rows of Orders that match nothing".
 	Meaning string
 	// Warn is true if any row here deserves a warning.
 	Warn bool

@@ -52,6 +52,20 @@ func Compile(roots ...*Relation) *Program {
 	return p
 }
 
+// Program returns the program of a run: every output's batch, and the checks on the way to it.
+func (p *Plan) Program() *Program {
+	var roots []*Relation
+	for _, n := range Upstream(p.Goals()...) {
+		for _, check := range n.Checks {
+			roots = append(roots, check.Rows)
+		}
+	}
+	for _, out := range p.Outputs {
+		roots = append(roots, out.Batch)
+	}
+	return Compile(roots...)
+}
+
 // Query returns a SELECT of one of the program's relations, for use after Setup.
 func (p *Program) Query(r *Relation) string {
 	if p.kept[r] {

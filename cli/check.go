@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"tarn/catalog"
+	"tarn/engine"
+)
+
+type problemLine struct {
+	File     string `csv:"file"`
+	Line     int    `csv:"line"`
+	Node     string `csv:"node"`
+	Severity string `csv:"severity"`
+	Message  string `csv:"message"`
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "check [TRANSFORM...]",
+		Short:   "Find the faults in transforms, without running them",
+		Long:    "Checks the named transforms, or all of them, against the objects. It needs no variable's value.",
+		Example: "  tarn check\n  tarn check \"Format Guest Phone Numbers\"",
+	}
+	values := setFlag(c)
+	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		transforms, err := namedTransforms(e, args)
+		if len(args) == 0 {
+			transforms, err = e.Workspace.Transforms()
+		}
+		if err != nil {
+			return err
+		}
+		var problems catalog.Problems
+		for _, t := range transforms {
+			own := values
+			if len(transforms) > 1 {
+				own = engine.ValuesFor(t, values)
+			}
+			p, err := e.Check(ctx, t, own)
+			if err != nil {
+				return err
+			}
+			if problems = append(problems, p.Problems...); p.Problems.Err() == nil {
+				a.say("%s: ok, %s", t.Name, english.Plural(len(p.Nodes), "node", ""))
+			}
+		}
+		if len(transforms) == 0 {
+			a.say("There are no transforms to check.")
+		}
+		return a.printProblems(problems)
+	})
+	return c
+}
+
+func (a *app) printProblems(problems catalog.Problems) error {
+	var lines []problemLine
+	for _, p := range problems {
+		line := problemLine{p.File, p.Line, p.Node, "error", p.Message}
+		if p.Warning {
+			line.Severity = "warning"
+		}
+		if lines = append(lines, line); a.format == tableFormat {
+			a.say("%s", p)
+		}
+	}
+	if a.format != tableFormat {
+		if err := printListing(a, lines); err != nil {
+			return err
+		}
+	}
+	if faults := len(problems) - len(problems.Warnings()); faults > 0 {
+		return fmt.Errorf("found %s", english.Plural(faults, "fault", ""))
+	}
+	return nil
+}
+
+func namedTransforms(e *engine.Engine, names []string) ([]*catalog.Transform, error) {
+	var transforms []*catalog.Transform
+	seen := map[string]bool{}
+	for _, name := range names {
+		t, err := e.Workspace.Transform(name)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[t.Name] {
+			transforms, seen[t.Name] = append(transforms, t), true
+		}
+	}
+	return transforms, nil
+}

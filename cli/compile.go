@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"tarn/engine"
+)
+
+func (a *app) compileCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "compile TRANSFORM",
+		Short:   "Print the SQL that computes a transform's outputs",
+		Example: "  tarn compile \"Format Guest Phone Numbers\"",
+		Args:    arguments(1, 1),
+	}
+	values := setFlag(c)
+	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		t, err := e.Workspace.Transform(args[0])
+		if err != nil {
+			return err
+		}
+		sql, err := e.Compile(ctx, t, values)
+		if isTerminal(a.out) {
+			sql = printableLines(sql)
+		}
+		fmt.Fprint(a.out, sql)
+		return err
+	})
+	return c
+}

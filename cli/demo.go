@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"tarn/engine"
+	"tarn/engine/files"
+	"tarn/kits"
+)
+
+const demoHint = "Enter shows the guests. Next: press 4 for Kits, and open " + kits.DemoKit + "."
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo [DIR]",
+		Short: "Try tarn on sample data",
+		Long: "Makes a workspace, by default in ./tarn-demo, loads the sample guests and opens the workbench.\n" +
+			"Without a terminal it installs every bundled kit, runs the transforms and prints the results.",
+		Example: "  tarn demo\n  tarn demo /tmp/try | cat",
+		Args:    arguments(0, 1),
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			workspace, err := a.initWorkspace(args, "tarn-demo")
+			if err != nil {
+				return err
+			}
+			e := a.engine(workspace)
+			if !a.interactive() {
+				return a.runDemo(ctx, e)
+			}
+			if err := kits.StartDemo(ctx, e, nil); err != nil {
+				return err
+			}
+			if err := a.openWorkbench(ctx, workspace, "", demoHint); err != nil {
+				return err
+			}
+			a.say("The demo's workspace is %s.", workspace.Root)
+			return nil
+		}),
+	}
+}
+
+func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
+	names, err := kits.InstallAll(ctx, e, nil)
+	if err != nil {
+		return err
+	}
+	transforms, err := namedTransforms(e, names)
+	if err != nil {
+		return err
+	}
+	runs, err := a.runInTurn(ctx, e, transforms, nil, false)
+	if err := a.printRuns(runs, err); err != nil || a.format != tableFormat {
+		return err
+	}
+	for _, run := range runs {
+		for _, o := range run.Outputs {
+			fmt.Fprintf(a.out, "\n%s, after %s:\n", o.Object, run.Subject)
+			if err := a.head(ctx, e, o.Object, files.Options{}, 0, 3); err != nil {
+				return err
+			}
+		}
+	}
+	a.say("\nThe demo's workspace is %s.", e.Workspace.Root)
+	return nil
+}

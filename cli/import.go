@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"tarn/engine"
+	"tarn/engine/plan"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var request engine.Import
+	var missing string
+	var dryRun bool
+	c := &cobra.Command{
+		Use:   "import FILE... --into OBJECT",
+		Short: "Load files into an object",
+		Long: "Loads CSV, JSON, Parquet or xlsx files into an object, which it creates if need be. - is standard input.\n" +
+			"With a key the default mode is upsert. An object with rows and no key needs --mode.",
+		Example: "  tarn import guests.csv --into Guests --key \"Guest Id\"\n  tarn import 'orders-*.parquet' --into sales.Orders --key Shop,Number --type Total='decimal(18,2)'",
+		Args:    arguments(1, -1),
+		PreRunE: func(*cobra.Command, []string) error {
+			if request.Object == "" {
+				return usage("import needs --into OBJECT")
+			}
+			return nil
+		},
+		RunE: a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+			request.Paths, request.DeleteMissing = args, missing == "delete"
+			return a.write(ctx, e, engine.ImportJob(request), dryRun)
+		}),
+	}
+	flags := c.Flags()
+	flags.StringVar(&request.Object, "into", "", "the `OBJECT`, or space.Object")
+	namesFlag(c, &request.Key, "key", "the primary key of a new object, as `A,B`")
+	flags.Var(choice((*string)(&request.Mode), plan.Modes...), "mode", "how the rows meet those stored")
+	flags.Var(choice(&missing, "keep", "delete"), "missing", "what an upsert does with stored rows that the files lack (default keep)")
+	fieldsFlag(c, &request.Types, "type", "read a field as a type, as `FIELD=TYPE`")
+	namesFlag(c, &request.Match, "match", "unique `FIELDS` to match rows on, instead of the key")
+	namesFlag(c, &request.Winner, "winner", "the `ORDER` of rows that share a key, such as \"Updated desc\"; the first is written")
+	flags.BoolVar(&request.AddFields, "add-fields", false, "add fields that the object lacks")
+	flags.BoolVar(&request.GenerateIDs, "generate-ids", false, "make up the key of new rows that have none")
+	categoryFlag(c, &request.Category, "the category of a new object")
+	flags.BoolVar(&dryRun, "dry-run", false, "count what would change, and write nothing")
+	readFlags(c, &request.Read)
+	return c
+}

@@ -1,0 +1,156 @@
+// Package cli is tarn's commands, one to a file. They parse arguments and
+// print; the work is the engine's.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"tarn/catalog"
+	"tarn/engine"
+	"tarn/lake"
+)
+
+// app is the options that every command takes, and where to print.
+type app struct {
+	dir         string
+	format      format
+	memoryLimit uint64
+	readOnly    bool
+
+	out, messages io.Writer
+	// started is true once the arguments are accepted; an error before that is one of usage.
+	started bool
+}
+
+// usageError is a wrong use that only the command itself can see.
+type usageError struct{ error }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command in args and returns the exit code: 0 done, 1 failed, 2 wrong usage.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{format: tableFormat, out: os.Stdout, messages: os.Stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("cancelled; nothing was changed")
+	}
+	a.say("tarn: %v", err)
+	if _, wrong := errors.AsType[usageError](err); wrong || !a.started {
+		a.say("See `%s --help`.", command.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := a.workbenchCommand()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	if info, ok := debug.ReadBuildInfo(); ok {
+		root.Version = info.Main.Version
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "workspace", "C", "", "the workspace's `DIR` (default: the nearest one upward)")
+	flags.Var(choice((*string)(&a.format), formats...), "format", "how to print results")
+	flags.Func("memory-limit", "the `SIZE` past which work spills to disk, such as 2GB (default: half of memory)", func(text string) (err error) {
+		const least = 64 << 20
+		if a.memoryLimit, err = humanize.ParseBytes(text); err != nil || a.memoryLimit < least {
+			return errors.New("give a size of at least 64MiB, such as 2GB")
+		}
+		return nil
+	})
+	flags.BoolVar(&a.readOnly, "read-only", false, "refuse every change")
+	root.AddCommand(
+		a.demoCommand(), a.initCommand(), a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.exportCommand(), a.sqlCommand(),
+		a.objectCommand(), a.kitCommand(), a.transformCommand(), a.checkCommand(), a.previewCommand(), a.compileCommand(), a.runCommand(), a.runsCommand(),
+	)
+	return root
+}
+
+// do adapts the body of a command.
+func (a *app) do(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		a.started = true
+		return body(c.Context(), args)
+	}
+}
+
+// inWorkspace adapts the body of a command that needs a workspace.
+func (a *app) inWorkspace(body func(ctx context.Context, e *engine.Engine, args []string) error) func(*cobra.Command, []string) error {
+	return a.do(func(ctx context.Context, args []string) error {
+		workspace, err := a.workspace()
+		if err != nil {
+			return err
+		}
+		return body(ctx, a.engine(workspace), args)
+	})
+}
+
+// group returns a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	c := &cobra.Command{Use: name, Short: short, Args: cobra.ArbitraryArgs, RunE: func(c *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("%s needs one of: %s", name, strings.Join(commandNames(c), ", "))
+		}
+		return lake.Unknown("command", args[0], commandNames(c))
+	}}
+	c.AddCommand(commands...)
+	return c
+}
+
+func commandNames(c *cobra.Command) (names []string) {
+	for _, sub := range c.Commands() {
+		names = append(names, sub.Name())
+	}
+	return names
+}
+
+func (a *app) workspace() (*catalog.Workspace, error) {
+	if a.dir != "" {
+		return catalog.Open(a.dir)
+	}
+	return catalog.Find(".")
+}
+
+// optionalWorkspace returns nil outside a workspace, for commands that also read loose files.
+func (a *app) optionalWorkspace() (*catalog.Workspace, error) {
+	workspace, err := a.workspace()
+	if errors.Is(err, catalog.ErrNoWorkspace) && a.dir == "" {
+		return nil, nil
+	}
+	return workspace, err
+}
+
+func (a *app) engine(workspace *catalog.Workspace) *engine.Engine {
+	return &engine.Engine{Workspace: workspace, MemoryLimit: a.memoryLimit, ReadOnly: a.readOnly}
+}
+
+// say writes a message for a person. It may quote data, so it is made safe for a terminal.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.messages, printableLines(fmt.Sprintf(format, args...)))
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = lake.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tarn/catalog"
+	"tarn/engine"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var all, dryRun bool
+	c := &cobra.Command{
+		Use:   "run TRANSFORM...|--all",
+		Short: "Run transforms",
+		Long: "Runs transforms, each after those that write what it reads. All are checked before any runs.\n" +
+			"Each run commits all its outputs or none, and the first that fails stops the rest.",
+		Example: "  tarn run \"Format Guest Phone Numbers\"\n  tarn run \"Partner Liability\" --set RunDate=2025-06-30 --dry-run\n  tarn run --all --format json",
+		PreRunE: func(_ *cobra.Command, args []string) error {
+			if all == (len(args) > 0) {
+				return errors.New("name the transforms to run, or say --all")
+			}
+			return nil
+		},
+	}
+	values := setFlag(c)
+	c.Flags().BoolVar(&all, "all", false, "run every active transform")
+	c.Flags().BoolVar(&dryRun, "dry-run", false, "count what would change, and write nothing")
+	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		transforms, err := namedTransforms(e, args)
+		if all {
+			transforms, err = e.Workspace.Transforms()
+			transforms = slices.DeleteFunc(transforms, func(t *catalog.Transform) bool { return !t.IsActive() })
+		}
+		if err != nil {
+			return err
+		}
+		if len(transforms) == 0 {
+			return errors.New("there are no active transforms to run")
+		}
+		if err := a.askForVariables(ctx, values, transforms...); err != nil {
+			return err
+		}
+		return a.printRuns(a.runInTurn(ctx, e, transforms, values, dryRun))
+	})
+	return c
+}
+
+// runInTurn returns the runs that were started, and the error that stopped the last.
+func (a *app) runInTurn(ctx context.Context, e *engine.Engine, transforms []*catalog.Transform, values map[string]string, dryRun bool) ([]*catalog.Run, error) {
+	turns, err := e.Schedule(ctx, transforms, values)
+	if err != nil {
+		return nil, err
+	}
+	var runs []*catalog.Run
+	for _, turn := range turns {
+		run, err := a.perform(ctx, e, engine.RunJob(turn.Transform, turn.Values), dryRun)
+		if run != nil {
+			runs = append(runs, run)
+		}
+		if err != nil && len(turns) > 1 {
+			// Formatted, not wrapped: earlier runs stand, so this is not a cancellation that changed nothing.
+			return runs, fmt.Errorf("%s changed nothing, and stopped those after it: %v", turn.Transform.Name, err) //nolint:errorlint
+		} else if err != nil {
+			return runs, err
+		}
+	}
+	return runs, nil
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tarn/catalog"
+	"tarn/engine"
+)
+
+type runLine struct {
+	ID        string `csv:"id"`
+	Status    string `csv:"status"`
+	Operation string `csv:"operation"`
+	Subject   string `csv:"subject"`
+	Started   string `csv:"started" show:"ago"`
+	Duration  int64  `csv:"duration_ms" show:"ms"`
+	Processed int64  `csv:"processed" show:"count"`
+	Inserted  int64  `csv:"inserted" show:"count"`
+	Updated   int64  `csv:"updated" show:"count"`
+	Deleted   int64  `csv:"deleted" show:"count"`
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	limit := int64(50)
+	c := &cobra.Command{
+		Use:     "runs [ID]",
+		Short:   "List the runs, newest first, or show one",
+		Long:    "Every write is a run: those of transforms, imports, installs and changes to objects, failed ones too.",
+		Example: "  tarn runs\n  tarn runs 12 --format json",
+		Args:    arguments(0, 1),
+		RunE: a.inWorkspace(func(_ context.Context, e *engine.Engine, args []string) error {
+			if len(args) == 1 {
+				run, err := e.Workspace.Run(args[0])
+				if err != nil {
+					return err
+				}
+				return a.showRun(run)
+			}
+			runs, unreadable := e.Workspace.Runs(int(limit))
+			var lines []runLine
+			for _, r := range runs {
+				total := r.Totals()
+				lines = append(lines, runLine{r.ID, string(r.Status), r.Operation, r.Subject, timestamp(r.Started), r.DurationMS, r.Processed, total.Inserted, total.Updated, total.Deleted})
+			}
+			return errors.Join(printListing(a, lines), unreadable)
+		}),
+	}
+	countFlag(c, &limit, "rows", "n", "how many runs; 0 for all")
+	return c
+}
+
+func (a *app) showRun(r *catalog.Run) error {
+	if a.format == jsonFormat {
+		return printJSON(a, r)
+	}
+	if a.format == tableFormat {
+		facts := []fact{
+			{"run", fmt.Sprintf("%s: %s %s", r.ID, r.Operation, r.Subject)}, {"status", string(r.Status)}, {"error", r.Error},
+			{"started", timestamp(r.Started)}, {"took", r.Duration().String()}, {"processed", rowCount(r.Processed)},
+		}
+		for _, name := range slices.Sorted(maps.Keys(r.Variables)) {
+			facts = append(facts, fact{"variable", name + " = " + r.Variables[name]})
+		}
+		for _, input := range r.Inputs {
+			what := input.File
+			if what == "" {
+				what = fmt.Sprintf("%s, version %d", input.Object, input.Version)
+			}
+			facts = append(facts, fact{"read", what + ": " + rowCount(input.Rows)})
+		}
+		for _, warning := range r.Warnings {
+			facts = append(facts, fact{"warning", warning})
+		}
+		a.printFacts(facts)
+	}
+	return a.printRuns([]*catalog.Run{r}, nil)
+}

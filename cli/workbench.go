@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"tarn/catalog"
+	"tarn/engine/files"
+	"tarn/lake"
+	"tarn/tui"
+)
+
+func (a *app) workbenchCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "tarn [PATH]",
+		Short: "A terminal workbench over a local Parquet lake",
+		Long: "tarn browses the objects of a workspace, steps through transforms, and runs them with keyed upserts.\n" +
+			"With no command it opens the workbench on a workspace, a folder or one file.",
+		Example: "  tarn demo\n  tarn\n  tarn orders.parquet",
+	}
+	c.Args = func(c *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if _, err := os.Stat(args[0]); err != nil && filepath.Ext(args[0]) == "" && filepath.Base(args[0]) == args[0] {
+			return lake.Unknown("command", args[0], commandNames(c))
+		}
+		return arguments(0, 1)(c, args)
+	}
+	c.RunE = a.do(func(ctx context.Context, args []string) error {
+		workspace, path, err := a.whatToOpen(args)
+		switch {
+		case err != nil:
+			return err
+		case a.interactive():
+			return a.openWorkbench(ctx, workspace, path, "")
+		case path == "":
+			return a.listObjects(a.engine(workspace))
+		case path == "." && len(args) == 0:
+			return c.Help()
+		}
+		return a.head(ctx, a.engine(nil), path, files.Options{}, 0, headRows)
+	})
+	return c
+}
+
+// whatToOpen returns the workspace, if any, and the file or folder to show instead of its objects.
+func (a *app) whatToOpen(args []string) (*catalog.Workspace, string, error) {
+	if len(args) == 0 {
+		workspace, err := a.optionalWorkspace()
+		if workspace == nil {
+			return nil, ".", err
+		}
+		return workspace, "", err
+	}
+	info, err := os.Stat(args[0])
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, "", fmt.Errorf("there is no file or folder %s", args[0])
+	} else if err != nil {
+		return nil, "", err
+	}
+	if info.IsDir() {
+		if workspace, err := catalog.Open(args[0]); !errors.Is(err, catalog.ErrNoWorkspace) {
+			return workspace, "", err
+		}
+	}
+	workspace, err := a.optionalWorkspace()
+	return workspace, args[0], err
+}
+
+func (a *app) interactive() bool { return isTerminal(a.out) && term.IsTerminal(int(os.Stdin.Fd())) }
+
+func (a *app) openWorkbench(ctx context.Context, workspace *catalog.Workspace, path, hint string) error {
+	return tui.Run(ctx, tui.Options{Workspace: workspace, Path: path, Hint: hint, ReadOnly: a.readOnly})
+}

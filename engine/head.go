@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"tarn/engine/files"
+	"tarn/engine/sqltext"
+	"tarn/lake"
+	"tarn/lake/window"
+)
+
+// Head returns count rows of an object or a file, from offset. Parquet is read
+// in place, without starting DuckDB, unless only DuckDB can read it.
+func (e *Engine) Head(ctx context.Context, target string, options files.Options, offset int64, count int) (rows lake.Rows, err error) {
+	object, err := e.objectOrFile(target)
+	if err != nil {
+		return rows, err
+	}
+	var table *window.Table
+	if object != nil {
+		table = window.OpenFiles(object.Fields, object.Files)
+	} else if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() {
+		table, _ = window.Open(target) // if it is not Parquet, the engine reads it or says why not
+	}
+	if table != nil {
+		if rows, err = table.Read(ctx, offset, count, nil); !errors.Is(err, window.ErrUnreadable) {
+			return rows, err
+		}
+	}
+
+	db := e.NewDB()
+	defer func() { err = errors.Join(err, db.Close()) }()
+	var query string
+	if object != nil {
+		query = sqltext.Scan(object.Fields, object.Files)
+	} else {
+		source, err := files.Open(ctx, db, []string{target}, options)
+		if err != nil {
+			return rows, err
+		}
+		query = source.SQL
+	}
+	return db.Rows(ctx, fmt.Sprintf("FROM (%s\n) LIMIT %d OFFSET %d", query, count, offset))
+}
+
+// objectOrFile returns the object that target names, or nil if it names a file.
+func (e *Engine) objectOrFile(target string) (*lake.Object, error) {
+	_, statErr := os.Stat(target)
+	if e.Workspace == nil || target == "-" || statErr == nil && files.Known(target) {
+		return nil, nil
+	}
+	snapshot, err := e.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	object, err := snapshot.Object(target)
+	if _, unknown := errors.AsType[*lake.UnknownError](err); unknown && (statErr == nil || files.Known(target)) {
+		return nil, nil
+	}
+	return object, err
+}
