@@ -1,0 +1,47 @@
+package main
+
+import (
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "write what the commands print into the scripts' expected files; then read the diff")
+
+// TestMain lets the test binary stand in for tarn, so that tests drive the real commands as processes.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tarn": main}) }
+
+// TestScripts runs the scripts under testdata/script. A script that needs the
+// public samples or the Python readers starts with [!samples] skip or [!peers] skip.
+func TestScripts(t *testing.T) {
+	root := filepath.Join("testdata", "script")
+	needs := map[string]string{"samples": "TARN_SAMPLES", "peers": "TARN_PYTHON"}
+	err := filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+		if scripts, _ := filepath.Glob(filepath.Join(dir, "*.txtar")); err != nil || !entry.IsDir() || len(scripts) == 0 {
+			return err
+		}
+		t.Run(entry.Name(), func(t *testing.T) {
+			testscript.Run(t, testscript.Params{
+				Dir: dir, UpdateScripts: *update, RequireUniqueNames: true,
+				Setup: func(env *testscript.Env) error {
+					for _, name := range needs {
+						env.Setenv(name, os.Getenv(name))
+					}
+					// No result may depend on these.
+					env.Setenv("TZ", "Pacific/Kiritimati")
+					env.Setenv("LC_ALL", "tr_TR.UTF-8")
+					return nil
+				},
+				Condition: func(name string) (bool, error) { return os.Getenv(needs[name]) != "", nil },
+			})
+		})
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
