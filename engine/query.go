@@ -25,13 +25,18 @@ func (e *Engine) Query(ctx context.Context, sql string, sink duck.Sink) error {
 // OpenQuery checks a user's SELECT, lets db see the objects that it names and
 // nothing else, and returns the query to run.
 func OpenQuery(ctx context.Context, db *duck.DB, snapshot *lake.Snapshot, sql string) (string, error) {
+	return OpenQueryOver(ctx, db, snapshot.Object, sql)
+}
+
+// OpenQueryOver is OpenQuery for tables that find gives by name. Only their fields and files matter.
+func OpenQueryOver(ctx context.Context, db *duck.DB, find func(name string) (*lake.Object, error), sql string) (string, error) {
 	parsed, err := db.ParseSelect(ctx, sql)
 	if err != nil {
 		return "", err
 	}
 	var paths, views []string
 	for _, table := range parsed.Tables {
-		object, err := snapshot.Object(table)
+		object, err := find(table)
 		if err != nil {
 			return "", err
 		}

@@ -175,12 +175,28 @@ func (s *Snapshot) replay(folder Name) (*Object, error) {
 	if err != nil || version < 0 {
 		return nil, err
 	}
-	overlay, inHead := s.head.entryFor(folder.table())
+	overlay, _ := s.head.entryFor(folder.table())
+	return replayLog(folder, dir, version, overlay)
+}
+
+// OpenTable reads the Delta table in a folder, which may lie anywhere, as other tools see it.
+func OpenTable(dir string) (*Object, error) {
+	version, err := latestEntry(filepath.Join(dir, delta.LogDir))
+	if err != nil {
+		return nil, err
+	} else if version < 0 {
+		return nil, fmt.Errorf("%s has no Delta log", dir)
+	}
+	return replayLog(Name{Space: DefaultSpace, Object: filepath.Base(dir)}, dir, version, entry{})
+}
+
+// replayLog reads a log up to a version. overlay, if it has any text, stands in for its file.
+func replayLog(folder Name, dir string, version int64, overlay entry) (_ *Object, err error) {
 	var state delta.State
 	for v := int64(0); v <= version; v++ {
 		path := filepath.Join(dir, delta.LogDir, delta.EntryName(v))
 		text := []byte(overlay.Log)
-		if !inHead || v != overlay.Version {
+		if len(text) == 0 || v != overlay.Version {
 			if text, err = os.ReadFile(path); err != nil {
 				return nil, &DamageError{Path: path, Err: err}
 			}

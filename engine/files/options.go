@@ -78,6 +78,9 @@ var Settings = []Setting{
 // Key returns the setting's name in a YAML file.
 func (s Setting) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
 
+// Value returns the setting as o has it, or "" if it is left to the reader.
+func (s Setting) Value(o Options) string { return *s.field(&o) }
+
 // Set checks value and stores it in o.
 func (s Setting) Set(o *Options, value string) error {
 	if s.check != nil && value != "" {
