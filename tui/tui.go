@@ -2,6 +2,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -9,38 +10,42 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tarn/catalog"
+	"tarn/engine"
 	"tarn/tui/browse"
 	"tarn/tui/ui"
 )
 
 // Options say what the workbench opens.
 type Options struct {
-	// Workspace is nil outside one; files can still be browsed.
-	Workspace *catalog.Workspace
+	// Engine may have no workspace; files can still be browsed.
+	Engine *engine.Engine
 	// Path is a file or a folder to open, or "" for the workspace's objects.
 	Path string
 	// Hint is shown above the objects: what to try next.
-	Hint     string
-	ReadOnly bool
+	Hint string
 }
 
 // New returns the workbench's model. Its work ends with ctx.
 func New(ctx context.Context, o Options) *ui.Shell {
 	sh := ui.New(ctx)
 	sh.Everywhere = func() []ui.Action { return globalActions(sh) }
-	b := browse.New(sh, o.Workspace)
-	if o.Workspace == nil {
-		sh.Place, sh.Unwritable = "no workspace", "there is no workspace here; tarn init makes one"
-	} else {
-		sh.Place = filepath.Base(o.Workspace.Root)
+	e := cmp.Or(o.Engine, &engine.Engine{})
+	if sh.Place = "no workspace"; e.Workspace != nil {
+		sh.Place = filepath.Base(e.Workspace.Root)
 	}
-	if o.ReadOnly {
-		sh.Place, sh.Unwritable = sh.Place+" (read-only)", "tarn was started with --read-only"
+	if e.ReadOnly {
+		sh.Place += " (read-only)"
 	}
-	sh.AddTabs(b.Objects(o.Hint))
+	if err := e.Writable(); err != nil {
+		sh.Unwritable = err.Error()
+	}
+	b := browse.New(sh, e)
+	filesTab, openPath := b.Files()
+	sh.AddTabs(b.Objects(o.Hint), filesTab)
 	if o.Path != "" {
-		sh.Starting = func() { b.OpenPath(o.Path) }
+		sh.Starting = func() { openPath(o.Path) }
+	} else if e.Workspace == nil {
+		sh.ShowTab(filesTab.Title())
 	}
 	return sh
 }

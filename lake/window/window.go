@@ -38,7 +38,7 @@ func Open(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := OpenFiles(f.fields(), lake.Files{{Path: path, Size: f.info.Size(), Rows: f.rows()}})
+	t := OpenFiles(f.fields(), lake.Files{{Path: path, Size: f.info.Size(), Rows: f.rows(), Fields: len(f.columns)}})
 	t.footers[path] = f
 	return t, nil
 }

@@ -1,66 +1,81 @@
-// Package browse holds the screens for looking at data: objects, files and their rows.
+// Package browse holds the screens for looking at data: objects, files, their rows and SQL over them.
 package browse
 
 import (
 	"context"
 	"path/filepath"
 
-	"tarn/catalog"
-	"tarn/lake"
-	"tarn/lake/window"
-	"tarn/tui/grid"
+	"tarn/engine"
+	"tarn/engine/explore"
+	"tarn/engine/files"
+	"tarn/tui/input"
 	"tarn/tui/ui"
 )
 
 // Browser opens the browsing screens of one workbench.
 type Browser struct {
-	sh        *ui.Shell
-	workspace *catalog.Workspace // nil outside one
-	opening   ui.Task
+	// OpenTransform, if not nil, shows a transform that was made from a table's filters.
+	OpenTransform func(name string)
+
+	sh       *ui.Shell
+	engine   *engine.Engine
+	explorer *explore.Explorer
+	queries  []string // the SQL history, newest first
+
+	opening, staging ui.Task
 }
 
-// New returns a browser. workspace may be nil.
-func New(sh *ui.Shell, workspace *catalog.Workspace) *Browser {
-	return &Browser{sh: sh, workspace: workspace}
+// New returns a browser.
+func New(sh *ui.Shell, e *engine.Engine) *Browser {
+	b := &Browser{sh: sh, engine: e, explorer: explore.New(e)}
+	sh.Ending = func() { _ = b.explorer.Close() } // nothing more can be done about a leftover
+	return b
+}
+
+// start is ui.Start for the explorer's work: it shows the engine's progress, and an error instead of calling done.
+func start[T any](b *Browser, task *ui.Task, label string, work func(context.Context) (T, error), done func(T)) {
+	attempt(b, task, label, work, func(result T, err error) {
+		if !b.sh.Fail(err) {
+			done(result)
+		}
+	})
+}
+
+// attempt is start for a caller that shows errors itself.
+func attempt[T any](b *Browser, task *ui.Task, label string, work func(context.Context) (T, error), done func(T, error)) {
+	ui.Start(b.sh, task, label, func(ctx context.Context, progress *ui.Progress) (T, error) {
+		progress.Watch(b.explorer.Progress)
+		return work(ctx)
+	}, done)
 }
 
 // OpenObject shows the rows of an object, as it is now, above the current screen.
 func (b *Browser) OpenObject(name string) {
-	ui.Start(b.sh, &b.opening, "Opening "+name, func(context.Context, *ui.Progress) (*lake.Object, error) {
-		snapshot, err := b.workspace.Lake.Snapshot()
-		if err != nil {
-			return nil, err
-		}
-		return snapshot.Object(name)
-	}, func(o *lake.Object, err error) {
-		if !b.sh.Fail(err) {
-			b.show(o.Name.String(), o.Key, window.OpenFiles(o.Fields, o.Files))
-		}
-	})
+	b.open(name, func(context.Context) (*explore.Table, error) { return b.explorer.OpenObject(name) }, b.show)
 }
 
-// OpenPath shows the rows of a file.
-func (b *Browser) OpenPath(path string) {
-	ui.Start(b.sh, &b.opening, "Opening "+path, func(context.Context, *ui.Progress) (*window.Table, error) {
-		return window.Open(path)
-	}, func(t *window.Table, err error) {
-		if !b.sh.Fail(err) {
-			b.show(filepath.Base(path), nil, t)
+func (b *Browser) openPath(path string, options files.Options, done func(*explore.Table)) {
+	b.open(filepath.Base(path), func(ctx context.Context) (*explore.Table, error) { return b.explorer.Open(ctx, path, options) }, done)
+}
+
+// open drops the table if the user has gone elsewhere by the time that it is ready.
+func (b *Browser) open(name string, work func(context.Context) (*explore.Table, error), done func(*explore.Table)) {
+	from := b.sh.Top()
+	start(b, &b.opening, "Opening "+name, work, func(t *explore.Table) {
+		if b.sh.Top() == from {
+			done(t)
+		} else {
+			b.sh.Release(t)
 		}
 	})
 }
 
-type table struct {
-	*grid.Grid
-	title string
-}
+func (b *Browser) show(t *explore.Table) { b.sh.Push(b.newTable(t)) }
 
-func (b *Browser) show(title string, key []string, source grid.Source) {
-	t := &table{grid.New(b.sh), title}
-	t.Key = key
-	t.SetSource(source)
-	b.sh.Push(t)
+func suggestions(completions []explore.Completion) []input.Suggestion {
+	items := make([]input.Suggestion, len(completions))
+	for i, c := range completions {
+		items[i] = input.Suggestion(c)
+	}
+	return items
 }
-
-func (t *table) Title() string                { return t.title }
-func (t *table) Status() (left, right string) { return "", t.Position() }

@@ -2,9 +2,14 @@ package browse
 
 import (
 	"context"
+	"os"
 	"strings"
 
+	"tarn/catalog"
+	"tarn/engine"
+	"tarn/engine/files"
 	"tarn/lake"
+	"tarn/tui/dialog"
 	"tarn/tui/draw"
 	"tarn/tui/list"
 	"tarn/tui/style"
@@ -20,6 +25,11 @@ type objects struct {
 
 var objectKeys = ui.NewTable("Objects", []ui.Row[*objects]{
 	{Keys: "enter", Label: "open", Help: "Show the object's rows", Place: ui.Footer, Unavailable: (*objects).NoSelection, Run: (*objects).open},
+	{Keys: "i", Label: "import", Help: "Load a file into a new object or an existing one", Place: ui.Footer, Writes: true, Run: (*objects).askImport},
+	{Keys: "n", Label: "new", Help: "Define a new, empty object", Place: ui.Footer, Writes: true, Run: func(s *objects) { s.openEditor(nil) }},
+	{Keys: "A e", Label: "alter", Help: "Change the object's fields, key and settings", Writes: true, Unavailable: (*objects).NoSelection, Run: func(s *objects) { s.openEditor(s.selected()) }},
+	{Keys: "D", Label: "drop", Help: "Drop the object; its history stays", Writes: true, Unavailable: (*objects).NoSelection, Run: (*objects).drop},
+	{Keys: "Q", Label: "SQL", Help: "Open the SQL console on the workspace's objects", Place: ui.Footer, Run: func(s *objects) { s.openConsole(nil, "") }},
 })
 
 // Objects returns the Objects tab, with a hint above it if there is one.
@@ -36,7 +46,7 @@ func (b *Browser) Objects(hint string) ui.Screen {
 		{Title: "Label", Text: func(o *lake.Object) string { return o.Label }, Style: list.Muted[*lake.Object], Find: true},
 	}
 	s.Empty, s.Advice = "No objects yet", "Press i to import a file, or 4 to install a kit."
-	if b.workspace == nil {
+	if b.engine.Workspace == nil {
 		s.Empty, s.Advice = "No workspace here", "Make one with tarn init, or try tarn demo. Press 2 to browse files."
 	}
 	return s
@@ -46,12 +56,12 @@ func (s *objects) Title() string        { return "Objects" }
 func (s *objects) Actions() []ui.Action { return s.Page.Actions(objectKeys.Bind(s)...) }
 
 func (s *objects) Refresh() {
-	if s.workspace == nil {
+	if s.engine.Workspace == nil {
 		s.SetItems(nil)
 		return
 	}
 	ui.Start(s.sh, &s.task, "Reading objects", func(context.Context, *ui.Progress) ([]*lake.Object, error) {
-		snapshot, err := s.workspace.Lake.Snapshot()
+		snapshot, err := s.engine.Snapshot()
 		if err != nil {
 			return nil, err
 		}
@@ -62,9 +72,31 @@ func (s *objects) Refresh() {
 	})
 }
 
-func (s *objects) open() {
+func (s *objects) selected() *lake.Object {
 	o, _ := s.Selected()
-	s.OpenObject(o.Name.String())
+	return o
+}
+
+func (s *objects) open() { s.OpenObject(s.selected().Name.String()) }
+
+func (s *objects) askImport() {
+	(&dialog.Prompt{Heading: "Import the file", Help: "CSV, JSON, Parquet or xlsx, or a folder of them.", Complete: completePath, Submit: func(text string) error {
+		path, err := typedPath(text)
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		if err == nil {
+			s.openImport(path, files.Options{})
+		}
+		return err
+	}}).Open(s.sh)
+}
+
+func (s *objects) drop() {
+	name := s.selected().Name.String()
+	s.write(&write{job: engine.DropJob(name), heading: "Drop " + name + "?", verb: "drop", done: "Dropped " + name, explain: func(run *catalog.Run) string {
+		return "It holds " + draw.Plural(run.Totals().Deleted, "row") + ". Transforms that read it will fail."
+	}})
 }
 
 // describe lists an object's fields, in as many columns as it takes and as fit.

@@ -16,6 +16,8 @@ type Confirm struct {
 	// Verb names the yes: "import", "drop".
 	Verb string
 	Yes  func()
+	// No, if not nil, is called if the dialog goes without a yes.
+	No func()
 
 	sh    *ui.Shell
 	armed bool
@@ -45,8 +47,16 @@ func (c *Confirm) accept() {
 		c.wait()
 		return
 	}
+	c.No = nil
 	c.sh.Dismiss(c)
 	c.Yes()
+}
+
+// Close implements ui.Closer.
+func (c *Confirm) Close() {
+	if c.No != nil {
+		c.No()
+	}
 }
 
 // Title implements ui.Screen.

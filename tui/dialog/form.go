@@ -2,6 +2,7 @@ package dialog
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,8 +19,10 @@ type Form struct {
 	Fields []*Field
 	// Verb names submitting in the footer; it is "save" if empty.
 	Verb string
-	// Submit takes the values. An error keeps the form open and is shown in it.
+	// Submit takes the values. An error keeps the form open and is shown in it; see also ErrPending.
 	Submit func() error
+	// Closed, if not nil, is called when the form goes, submitted or not.
+	Closed func()
 	// Extra, if not nil, returns more actions, such as one that removes the Focused line.
 	Extra func() []ui.Action
 
@@ -78,8 +81,24 @@ func (f *Form) activate() {
 }
 
 func (f *Form) submit() {
-	if f.err = f.Submit(); f.err == nil {
+	f.err = nil
+	if err := f.Submit(); err == nil {
 		f.sh.Dismiss(f)
+	} else if !errors.Is(err, ErrPending) {
+		f.err = err
+	}
+}
+
+// ErrPending, from Submit, keeps the form open while background work decides. Then call Fail, or dismiss the form.
+var ErrPending = errors.New("pending")
+
+// Fail shows an error in the form.
+func (f *Form) Fail(err error) { f.err = err }
+
+// Close implements ui.Closer.
+func (f *Form) Close() {
+	if f.Closed != nil {
+		f.Closed()
 	}
 }
 

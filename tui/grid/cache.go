@@ -22,12 +22,11 @@ type block struct {
 
 // cache holds the blocks of a source that are in view or near it.
 type cache struct {
-	sh      *ui.Shell
-	source  Source
-	blocks  map[block][]lake.Cell
-	task    ui.Task
-	reading []block
-	// failed is the first block of a read that failed, which is tried again only after moving off it.
+	sh     *ui.Shell
+	source Source
+	blocks map[block][]lake.Cell
+	task   ui.Task
+	// failed is the top row and the first column of a read that failed, which is tried again only after scrolling.
 	failed *block
 }
 
@@ -51,30 +50,36 @@ func (c *cache) missing(from, to int64, columns []int) (blocks []block) {
 	return blocks
 }
 
+// want lets a running read finish. Cancelling it for the rows now in view would
+// starve the screen while a key is held down.
 func (c *cache) want(from, to int64, columns []int) {
-	blocks := c.missing(from, to, columns)
-	if blocks == nil && !c.task.Running() {
-		blocks = c.missing(from-blockRows/2, to+blockRows/2, columns)
-	}
-	// A read of these rows is left to finish, or holding a key down would starve the screen.
-	if blocks == nil || c.failed != nil && *c.failed == blocks[0] || c.task.Running() && c.reading[0].index == blocks[0].index {
+	if c.task.Running() {
 		return
 	}
-	c.read(blocks)
+	if blocks := c.missing(from, to, columns); blocks != nil {
+		if c.failed == nil || *c.failed != (block{from, blocks[0].column}) {
+			c.read(blocks, from)
+		}
+	} else if blocks = c.missing(from-blockRows/2, to+blockRows/2, columns); blocks != nil && c.failed == nil {
+		c.read(blocks, from)
+	}
 }
 
-func (c *cache) read(blocks []block) {
+func (c *cache) read(blocks []block, top int64) {
 	var columns []int
 	for _, b := range blocks {
 		columns = append(columns, b.column)
 	}
-	c.reading, c.failed = blocks, nil
+	c.failed = nil
 	source, index := c.source, blocks[0].index
-	ui.Start(c.sh, &c.task, "Reading rows", func(ctx context.Context, _ *ui.Progress) (lake.Rows, error) {
+	ui.Start(c.sh, &c.task, "Reading rows", func(ctx context.Context, progress *ui.Progress) (lake.Rows, error) {
+		if slow, ok := source.(interface{ Progress() float64 }); ok {
+			progress.Watch(slow.Progress)
+		}
 		return source.Read(ctx, index*blockRows, blockRows, columns)
 	}, func(rows lake.Rows, err error) {
 		if c.sh.Fail(err) {
-			c.failed = &blocks[0]
+			c.failed = &block{top, columns[0]}
 			return
 		}
 		if len(c.blocks) > maxBlocks {

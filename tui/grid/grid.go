@@ -2,11 +2,13 @@
 package grid
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"tarn/lake"
 	"tarn/tui/draw"
+	"tarn/tui/style"
 	"tarn/tui/ui"
 )
 
@@ -26,13 +28,15 @@ const (
 //
 // What the user did to a column is kept by name, so it survives new rows.
 type Grid struct {
-	// Key names the key fields. They start pinned.
-	Key []string
+	// Key names the key fields. They start pinned, as do those of Pinned.
+	Key, Pinned []string
 	// ColumnMark and CellMark, if not nil, highlight by position in Fields.
 	ColumnMark func(column int) Mark
 	CellMark   func(row int64, column int) Mark
 	// Badge, if not nil, returns a sign for a column's heading, such as a sort arrow.
 	Badge func(column int) string
+	// Tail, if not nil, draws in the room that is left after a row's last column.
+	Tail func(row int64, width int) string
 	// Highlight is text to pick out in the cells, whatever its case.
 	Highlight string
 	// Empty is shown when there are no rows.
@@ -89,7 +93,7 @@ func (g *Grid) show(fields lake.Fields, rows int64, source Source, cells cells) 
 func (g *Grid) look(column int) *look {
 	name := g.fields[column].Name
 	if g.looks[name] == nil {
-		g.looks[name] = &look{pinned: lake.HasName(g.Key, name)}
+		g.looks[name] = &look{pinned: lake.HasName(g.Key, name) || lake.HasName(g.Pinned, name)}
 	}
 	return g.looks[name]
 }
@@ -150,6 +154,9 @@ func (g *Grid) Cell() (lake.Cell, bool) {
 	return g.cells.at(g.Row(), g.Column())
 }
 
+// CellAt returns a cell that is in view, unless it has yet to be read.
+func (g *Grid) CellAt(row int64, column int) (lake.Cell, bool) { return g.cells.at(row, column) }
+
 // NoRows suits ui.Row.Unavailable, for an action on the cursor's row.
 func (g *Grid) NoRows() string {
 	if g.Len() == 0 || len(g.order) == 0 {
@@ -196,7 +203,9 @@ func (g *Grid) WithCells(columns []int, use func(cells []lake.Cell)) {
 
 // Position returns "row 5 of 1,200 · column 2/7", for the status line.
 func (g *Grid) Position() string {
-	if g.NoRows() != "" {
+	if len(g.order) == 0 {
+		return ""
+	} else if g.Len() == 0 {
 		return draw.Plural(g.Len(), "row")
 	}
 	position := "row " + draw.Count(g.Row()+1) + " of " + draw.Count(g.Len()) + " · col " + draw.Count(int64(g.at+1)) + "/" + draw.Count(int64(len(g.order)))
@@ -204,4 +213,16 @@ func (g *Grid) Position() string {
 		position += " (" + draw.Count(int64(hidden)) + " hidden)"
 	}
 	return position
+}
+
+// Status suits ui.Reporter: the cursor's cell, which its column may cut short, and Position.
+func (g *Grid) Status() (left, right string) {
+	if cell, ok := g.Cell(); ok {
+		text, _ := Spell(cell, g.Field().Type, widestColumn)
+		if cell.Null {
+			text = "null"
+		}
+		left = style.Muted.Render(draw.Data(cmp.Or(g.Field().Label, g.Field().Name), usualColumn)+": ") + text
+	}
+	return left, style.Muted.Render(g.Position())
 }

@@ -16,8 +16,7 @@ import (
 
 type screen struct{ *grid.Grid }
 
-func (screen) Title() string                  { return "Rows" }
-func (s screen) Status() (left, right string) { return "", s.Position() }
+func (screen) Title() string { return "Rows" }
 
 func open(t *testing.T, fill func(*grid.Grid)) *tuitest.Driver {
 	t.Helper()

@@ -71,7 +71,9 @@ func (g *Grid) place(x, width int, from, to int64) {
 		g.placed = append(g.placed, placed{at: at, x: x, width: min(size(at)-padding, width-x-2)})
 		x += size(at)
 	}
-	g.share(width + 1 - x)
+	if g.Tail == nil {
+		g.share(width + 1 - x)
+	}
 }
 
 // share gives spare cells to the columns that were held to their usual width.

@@ -38,11 +38,18 @@ func (g *Grid) View(width, height int) string {
 	for row := from; row < to; row++ {
 		number := draw.FitRight(strconv.FormatInt(row+1, 10), gutter)
 		cell := func(p placed) string { return g.cell(row, p) }
-		if row == g.Row() && !g.Blurred {
-			lines = append(lines, draw.Select(g.line(style.Accent.Render(number), width, cell)))
-		} else {
-			lines = append(lines, g.line(style.Muted.Render(number), width, cell))
+		current, look := row == g.Row() && !g.Blurred, style.Muted
+		if current {
+			look = style.Accent
 		}
+		line := g.line(look.Render(number), width, cell)
+		if room := width - g.end(); g.Tail != nil && room > 0 {
+			line += draw.Cut(g.Tail(row, room), room)
+		}
+		if current {
+			line = draw.Select(draw.Fit(line, width))
+		}
+		lines = append(lines, line)
 	}
 	if g.Len() == 0 {
 		lines = append(lines, draw.Empty(g.Empty, "", width, height-headerLines))
@@ -54,19 +61,25 @@ func (g *Grid) View(width, height int) string {
 func (g *Grid) line(gutter string, width int, cell func(placed) string) string {
 	var b strings.Builder
 	b.WriteString(gutter + " ")
-	rule, end := style.Border.Render("│"), 0
+	rule := style.Border.Render("│")
 	for i, p := range g.placed {
 		b.WriteString(cell(p))
-		if end = p.x + p.width + 2; end >= width {
+		if p.x+p.width+2 >= width {
 			break
 		}
-		if end++; p.pinned && i+1 < len(g.placed) && !g.placed[i+1].pinned {
+		if p.pinned && i+1 < len(g.placed) && !g.placed[i+1].pinned {
 			b.WriteString(style.Key.Render("┃"))
 		} else {
 			b.WriteString(rule)
 		}
 	}
-	return b.String() + draw.Repeat(" ", width-end)
+	return b.String()
+}
+
+// end returns the cell after the last column's rule.
+func (g *Grid) end() int {
+	last := g.placed[len(g.placed)-1]
+	return last.x + last.width + padding
 }
 
 func (g *Grid) mark(column int) Mark {

@@ -14,6 +14,8 @@ type Page[T any] struct {
 	Heading string
 	// Detail, if not nil, returns a title and safe, styled lines of about width cells.
 	Detail func(item T, width, height int) (title string, lines []string)
+	// DetailHeight is the height that the details keep even when the list must scroll for it.
+	DetailHeight int
 	// Empty and Advice say that there are no items, and what to do about it.
 	Empty, Advice string
 	// Hint, if not "", is shown above the list.
@@ -54,6 +56,7 @@ func (p *Page[T]) boxes(width, height int) string {
 	if p.Group != nil {
 		listHeight = max(listHeight, len(p.outline())+4)
 	}
+	listHeight = min(listHeight, max(height-p.DetailHeight, height/2))
 	switch {
 	case p.Detail == nil || !selected:
 	case width >= sideBySide:

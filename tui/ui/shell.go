@@ -29,6 +29,8 @@ type Shell struct {
 	Everywhere func() []Action
 	// Starting, if not nil, runs first, to choose the opening tab or screen.
 	Starting func()
+	// Ending, if not nil, runs last, when no work is left.
+	Ending func()
 
 	tabs    []Screen
 	tab     int
@@ -165,4 +167,7 @@ func (sh *Shell) Close() {
 		release(s)
 	}
 	sh.working.Wait()
+	if sh.Ending != nil {
+		sh.Ending()
+	}
 }

@@ -59,6 +59,14 @@ type Progress struct {
 	mu       sync.Mutex
 	stage    string
 	fraction float64
+	poll     func() float64
+}
+
+// Watch has the fraction done read from poll, which must be safe to call from another goroutine.
+func (p *Progress) Watch(poll func() float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.poll = poll
 }
 
 // Set reports a stage, which may be "", and the fraction done, which is 0 if unknown.
@@ -71,6 +79,9 @@ func (p *Progress) Set(stage string, fraction float64) {
 func (p *Progress) read() (string, float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.poll != nil {
+		return p.stage, p.poll()
+	}
 	return p.stage, p.fraction
 }
 
