@@ -77,5 +77,5 @@ func (a *app) whatToOpen(args []string) (*catalog.Workspace, string, error) {
 func (a *app) interactive() bool { return isTerminal(a.out) && term.IsTerminal(int(os.Stdin.Fd())) }
 
 func (a *app) openWorkbench(ctx context.Context, workspace *catalog.Workspace, path, hint string) error {
-	return tui.Run(ctx, tui.Options{Workspace: workspace, Path: path, Hint: hint, ReadOnly: a.readOnly})
+	return tui.Run(ctx, tui.Options{Engine: a.engine(workspace), Path: path, Hint: hint})
 }

@@ -12,6 +12,7 @@ import (
 
 	"tarn/engine"
 	"tarn/tui/browse"
+	"tarn/tui/history"
 	"tarn/tui/ui"
 )
 
@@ -41,7 +42,11 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	}
 	b := browse.New(sh, e)
 	filesTab, openPath := b.Files()
-	sh.AddTabs(b.Objects(o.Hint), filesTab)
+	sh.AddTabs(
+		b.Objects(o.Hint),
+		filesTab,
+		history.Tab(sh, e),
+	)
 	if o.Path != "" {
 		sh.Starting = func() { openPath(o.Path) }
 	} else if e.Workspace == nil {
