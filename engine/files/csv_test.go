@@ -46,6 +46,8 @@ func TestACSVFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 		{name: "day first", content: respelt("2025-03-04", "04/03/2025", "2025-12-25", "25/12/2025")},
 		{name: "month first", content: respelt("2025-03-04", "3/4/2025", "2025-12-25", "12/25/2025")},
 		{name: "short years", content: respelt("2025-03-04", "3/4/25", "2025-12-25", "12/25/25"), settings: "date-order=mdy"},
+		{name: "day counts", content: respelt("2025-03-04", "45720", "2025-12-25", "46016"), settings: "date-order=serial day:date"},
+		{name: "full-width digits", content: respelt("1234.5", "１２３４．５")},
 		{name: "named months", content: respelt("2025-03-04", "4-Mar-2025", "2025-12-25", "December 25, 2025")},
 	}
 	for i := range examples {
@@ -91,6 +93,7 @@ func TestWhatCannotBeReadForCertainIsRefusedByItsCause(t *testing.T) {
 		{"date order", "id,day\n1,01/01/2025\n2,03/04/2025\n", "", `!a.csv: line 3, field "day": "03/04/2025"…--date-order dmy…--type day=text`},
 		{"wrong date order", "day\n13/04/2025\n", "date-order=mdy", "!line 2…not a date in the order mdy"},
 		{"short year", "day\n12/25/50\n", "", "!two-digit year…--date-order mdy"},
+		{"day counts", "mandate,Gift Date\n45720,45720\n", "", `!field "Gift Date"…2025-03-04…--date-order serial`},
 		{"decimal mark", "id;n\n1;1.234\n", "", `!line 2, field "n": "1.234" may be 1.234 or 1234…--decimal-mark`},
 		{"null word", "n\n1\nNULL\n", "", "!line 3…--null 'NULL'"},
 		{"legacy encoding", "name\nZo\xeb\n", "", "!line 2 is not UTF-8…--encoding"},
@@ -98,7 +101,7 @@ func TestWhatCannotBeReadForCertainIsRefusedByItsCause(t *testing.T) {
 		{"empty", "", "", "!a.csv: the file is empty"},
 		{"no header", "1,a\n2,b\n", "", "!line 1 looks like a record…--header none"},
 		{"group names", "who,,what,\nid,name,amount,day\n1,a,2,b\n", "", "!--header 1 or --header 2"},
-		{"short header", "a,b\nx,y,z\nu,v,w\n", "", "!line 2 has 3 fields where 2 are expected"},
+		{"short header", "a,b\nx,y,z\nu,v,w\n", "", "!line 2 has 3 fields where the header has 2"},
 		{"units", "id,mass\n,kg\n1,2\n", "", "!line 2 looks like a row of units"},
 		{"totals", "id,n\n1,2\n2,3\nTotal,5\n", "", "!line 4…--footer 1"},
 		{"thousands without quotes", "id,n,note\n1,5,\"a\nb\"\n2,1,200,\n", "", "!line 4 has 4 fields"},
@@ -166,4 +169,41 @@ func TestASurpriseInTheLastRowOfALargeFile(t *testing.T) {
 		}
 	}
 	expect(t, db, "seat:integer", `!line 20002, field "seat": "2.6" is not an integer`, save(t, t.TempDir(), "seats.csv", body+"2.6,1,,,\n"))
+}
+
+// DuckDB casts the values of a large file, and tarn those of a small one.
+func TestALargeFileReadsAsASmallOneDoes(t *testing.T) {
+	columns := [][]string{
+		{"n", "-9223372036854775808", "-0", "0", "12", ""},
+		{"code", "5", "007", "-007", "1", ""},
+		{"d", "0.5", "-0.25", "0.000000001", "1234567", "-0.0"},
+		{"wide", "99999999999999999999999999999999999.999", "-1", "0.001", "", "1"},
+		{"f", "1e-320", "-inf", "NaN", "1.7976931348623157E+308", "Infinity"},
+		{"b", "TRUE", "False", "true", "", "fALSE"},
+		{"day", "0001-01-01", "9999-12-31", "2024-02-29", "1582-10-10", ""},
+		{"local", "2025-03-04", "2025-03-04T23:59:59.999999", "1969-12-31 00:00:00.5", "2025-03-04 01:02:03.100000000", ""},
+		{"at", "2025-03-04T00:00:00Z", "2025-03-04 00:00:00+0530", "2025-03-04T00:00:00.25-08", "2025-03-04 00:00:00-15:59", "1500-01-01T00:00:00Z"},
+		{"note", `"a,""b""` + "\n" + `"`, `""`, " it's ", "", strings.Repeat("x", 500)},
+	}
+	var lines []string
+	for i := range columns[0] {
+		var cells []string
+		for _, column := range columns {
+			cells = append(cells, column[i])
+		}
+		lines = append(lines, strings.Join(cells, ",")+"\r\n")
+	}
+	db, dir, records, o := newDB(t), t.TempDir(), strings.Join(lines[1:], ""), options(t, "code:integer")
+	small, err := read(t, db, o, save(t, dir, "small.csv", lines[0]+records))
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.Progress = func(float64) { t.Error("the large file was not left to DuckDB") }
+	large, err := read(t, db, o, save(t, dir, "large.csv", "\ufeff"+lines[0]+strings.Repeat(records, 1500)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if large.Cells = large.Cells[len(large.Cells)-len(small.Cells):]; show(large) != show(small) {
+		t.Errorf("large %s\nsmall %s", show(large), show(small))
+	}
 }

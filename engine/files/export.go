@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"tarn/engine/duck"
+	"tarn/engine/files/records"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
@@ -70,7 +71,12 @@ func (e export) write(ctx context.Context, file io.Writer) (int64, error) {
 	if e.format == "parquet" {
 		return e.copy(ctx, e.typed, "FORMAT parquet")
 	} else if separated && !slices.ContainsFunc(e.fields, func(f lake.Field) bool { return f.Type.Nested() }) {
-		return e.copyCSV(ctx)
+		// With no rows DuckDB leaves a blank line, which in a file of one field would be a null.
+		if rows, err := e.copyCSV(ctx); rows > 0 || err != nil {
+			return rows, err
+		} else if err := os.Truncate(e.path, 0); err != nil {
+			return 0, err
+		}
 	}
 	var zipper *gzip.Writer
 	if e.zipped {
@@ -113,14 +119,16 @@ func (e export) copy(ctx context.Context, item func(lake.Field) string, options 
 
 // copyCSV quotes all text, so that "42" and "" come back as text.
 func (e export) copyCSV(ctx context.Context) (int64, error) {
-	options := "FORMAT csv, HEADER true, DELIMITER " + sqltext.String(separatorOf(e.format))
+	// DuckDB's own header would be quoted as the columns are, and a file of nothing but quotes reads "" as null.
+	options := fmt.Sprintf("FORMAT csv, HEADER false, PREFIX %s, SUFFIX '\n', DELIMITER %s",
+		sqltext.String(csvHeader(e.fields, e.format)), sqltext.String(separatorOf(e.format)))
 	if e.zipped {
 		options += ", COMPRESSION gzip"
 	}
 	var texts []string
 	for _, f := range e.fields {
 		if f.Type.Kind == lake.Text {
-			texts = append(texts, SpreadsheetText(f.Name))
+			texts = append(texts, f.Name)
 		}
 	}
 	if len(texts) > 0 {
@@ -136,8 +144,18 @@ func (e export) copyCSV(ctx context.Context) (int64, error) {
 		case lake.Bytes:
 			expr = fmt.Sprintf("'0x' || lower(hex(%s))", expr)
 		}
-		return sqltext.As(expr, SpreadsheetText(f.Name))
+		return sqltext.As(expr, f.Name)
 	}, options)
+}
+
+func csvHeader(fields lake.Fields, format string) string {
+	return sqltext.Each(fields, separatorOf(format), func(f lake.Field) string {
+		name := SpreadsheetText(f.Name)
+		if strings.ContainsAny(name, records.NeedQuotes) {
+			return string(appendQuoted(nil, name))
+		}
+		return name
+	}) + "\n"
 }
 
 // lineWriter writes JSON, and CSV that has nested values: DuckDB's own JSON has no form for NaN or for bytes.
@@ -153,12 +171,7 @@ func (w *lineWriter) Begin(fields lake.Fields) (err error) {
 	case "json":
 		err = w.out.WriteByte('[')
 	case "csv", "tsv":
-		_, err = w.out.WriteString(sqltext.Each(fields, separatorOf(w.format), func(f lake.Field) string {
-			if name := SpreadsheetText(f.Name); !strings.ContainsAny(name, "\",\t\r\n") {
-				return name
-			}
-			return string(appendQuoted(nil, SpreadsheetText(f.Name)))
-		}) + "\n")
+		_, err = w.out.WriteString(csvHeader(fields, w.format))
 	}
 	return err
 }

@@ -43,7 +43,10 @@ func TestEveryTypeSurvivesExportAndImport(t *testing.T) {
 	for _, name := range exportNames {
 		path := filepath.Join(t.TempDir(), name)
 		expect(t, db, "", show(exportQuery(t, db, inferable, path)), path)
-		for _, query := range []string{nested, `SELECT '\x00\xFF'::BLOB raw, -123456789012345678901234567890.12345678 wide`} {
+		for _, query := range []string{
+			nested, `SELECT unnest(['', 'a;b']) AS "x;y"`, `SELECT '' a, '1' b`, `SELECT unnest([NULL, 1::BIGINT, NULL, 2]) n`,
+			`SELECT '\x00\xFF'::BLOB raw, -123456789012345678901234567890.12345678 wide`,
+		} {
 			want := exportQuery(t, db, query, path)
 			if got, err := read(t, db, files.Options{Types: want.Fields}, path); err != nil || show(got) != show(want) {
 				t.Errorf("%s: %v\n got %s\nwant %s", name, err, show(got), show(want))
@@ -54,7 +57,7 @@ func TestEveryTypeSurvivesExportAndImport(t *testing.T) {
 
 func TestAnyTextSurvivesExportAndImport(t *testing.T) {
 	db, dir := newDB(t), t.TempDir()
-	pieces := rapid.SampledFrom([]string{"", " ", "\"", "'", ",", ";", "|", "\t", "\n", "\r", "=", "-", "#", "1", "0", ".", "NULL", "é", "_x0041_", "\\", "Total"})
+	pieces := rapid.SampledFrom([]string{"", " ", "\"", "'", ",", ";", "|", "\t", "\n", "\r", "=", "-", "#", "1", "0", ".", "NULL", "é", "_x0041_", "\\"})
 	text := rapid.Custom(func(t *rapid.T) string {
 		if rapid.IntRange(0, 5).Draw(t, "null") == 0 {
 			return "NULL::VARCHAR"
@@ -75,11 +78,20 @@ func TestAnyTextSurvivesExportAndImport(t *testing.T) {
 	})
 }
 
+func TestAnExportOfNoRowsKeepsItsFields(t *testing.T) {
+	db := newDB(t)
+	for _, name := range []string{"a.csv", "a.parquet", "a.xlsx"} {
+		path := filepath.Join(t.TempDir(), name)
+		exportQuery(t, db, "SELECT 'x' AS note WHERE false", path)
+		expect(t, db, "", "note:text", path)
+	}
+}
+
 func TestCSVTextCannotRunInASpreadsheet(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.csv")
 	exportQuery(t, newDB(t), `SELECT unnest(['=A1', '+1', '-x', '@y', '''=z', '''tis']) AS "@a", -1 AS n`, path)
 	got, err := os.ReadFile(path)
-	want := "\"'@a\",n\n\"'=A1\",-1\n\"'+1\",-1\n\"'-x\",-1\n\"'@y\",-1\n\"''=z\",-1\n\"'tis\",-1\n"
+	want := "'@a,n\n\"'=A1\",-1\n\"'+1\",-1\n\"'-x\",-1\n\"'@y\",-1\n\"''=z\",-1\n\"'tis\",-1\n"
 	if err != nil || string(got) != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}

@@ -187,6 +187,8 @@ func (g *gatherer) addFile(ctx context.Context, in input) error {
 		return g.addZip(ctx, in, file)
 	case starts("\xd0\xcf\x11\xe0"):
 		return fmt.Errorf("%s is an old .xls workbook or has a password; save it as xlsx without one, or as CSV", in.name)
+	case in.size == 0:
+		in.format = "csv" // whose reader says that it is empty
 	case g.format != "":
 		in.format = g.format
 	case starts("PAR1\x15"):

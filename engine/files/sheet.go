@@ -12,6 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"tarn/engine/files/values"
 	"tarn/lake"
 )
 
@@ -96,8 +97,7 @@ func sheetValue(t lake.Type, text string) any {
 		// Spreadsheets keep milliseconds, and disagree about days before March 1900.
 		moment, err := time.Parse(time.DateTime[:min(len(text), len(time.DateTime))], text)
 		if err == nil && text >= "1900-03" && moment.Nanosecond()%1e6 == 0 {
-			const unixEpoch = 25569
-			return unixEpoch + float64(moment.UnixMilli())/86_400_000
+			return values.SerialEpoch + float64(moment.UnixMilli())/86_400_000
 		}
 	}
 	return text

@@ -117,7 +117,7 @@ func (t *textTable) column(name string) int {
 		wanted := t.options.wanted(name)
 		i, t.index[strings.ToLower(name)] = len(t.names), len(t.names)
 		t.names, t.unnamed = append(t.names, wanted.Name), append(t.unnamed, false)
-		t.profiles = append(t.profiles, &values.Profile{Want: wanted.Type})
+		t.profiles = append(t.profiles, &values.Profile{Want: wanted.Type, Name: name})
 	}
 	return i
 }

@@ -9,6 +9,9 @@ import (
 	"tarn/engine/files/values"
 )
 
+// NeedQuotes are the characters for which a field's name is put in quotes.
+const NeedQuotes = "\",;|\t\r\n"
+
 // CSV reads separated values.
 type CSV struct {
 	*table
@@ -102,7 +105,7 @@ func (c *CSV) learnStyle() {
 	c.padded = len(names) > 1 && slices.ContainsFunc(names[1:], bare) &&
 		!slices.ContainsFunc(names[1:], func(v values.Value) bool { return bare(v) && v.Text[0] != ' ' })
 	c.needless = values.Quoted
-	c.allQuoted = len(names) == 0 || slices.ContainsFunc(names, func(v values.Value) bool { return !strings.ContainsAny(v.Text, "\"',#\r\n") })
+	c.allQuoted = len(names) == 0 || slices.ContainsFunc(names, func(v values.Value) bool { return !strings.ContainsAny(v.Text, NeedQuotes) })
 	for _, r := range append([]row{c.header}, c.ahead...) {
 		if len(r.cells) == len(c.names) && slices.ContainsFunc(r.cells, func(v values.Value) bool { return v.Form != values.Quoted }) {
 			c.allQuoted = false

@@ -153,7 +153,7 @@ func (s *splitter) cutQuoted(text string) (field, rest string, err error) {
 			return before, after, nil
 		}
 		joined.WriteString(before)
-		if text = after; found {
+		if found {
 			if text, found = strings.CutPrefix(after, `"`); !found {
 				return joined.String(), after, nil
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tarn/engine/files/values"
 )
 
@@ -117,8 +119,8 @@ func (t *table) misshapen(r row, last bool) error {
 	for _, v := range r.cells {
 		shown = append(shown, v.Text)
 	}
-	return fmt.Errorf("%s has %d fields where %d are expected, in %s; %s",
-		t.Position(), len(r.cells), len(t.names), values.Excerpt(strings.Join(shown, t.options.Separator)), advice)
+	return fmt.Errorf("%s has %s where the header has %d, in %s; %s",
+		t.Position(), english.Plural(len(r.cells), "field", ""), len(t.names), values.Excerpt(strings.Join(shown, t.options.Separator)), advice)
 }
 
 // isTotals reports whether a row is a label such as Total and otherwise only numbers.

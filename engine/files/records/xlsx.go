@@ -17,11 +17,11 @@ import (
 	"tarn/lake"
 )
 
-// MaxWorkbookBytes limits a workbook's unpacked size, since a sheet is held in memory.
-const MaxWorkbookBytes = 512 << 20
+// MaxWorkbookBytes limits a workbook's unpacked size, since a sheet takes many times that in memory.
+const MaxWorkbookBytes = 128 << 20
 
 // maxSheetCells limits the rectangle that holds a sheet's values.
-const maxSheetCells = 50_000_000
+const maxSheetCells = 10_000_000
 
 // Sheet is the values of one sheet of a workbook.
 type Sheet struct {
@@ -34,7 +34,7 @@ type Sheet struct {
 func ReadSheet(ctx context.Context, file io.Reader, o Options) (*Sheet, error) {
 	f, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxWorkbookBytes, UnzipXMLSizeLimit: MaxWorkbookBytes})
 	if err != nil {
-		return nil, fmt.Errorf("this is not an xlsx workbook of up to %d MB unpacked and without a password: %w", MaxWorkbookBytes>>20, err)
+		return nil, fmt.Errorf("this is not an xlsx workbook, or it unpacks to more than the limit of %d MB; save it as CSV (%w)", MaxWorkbookBytes>>20, err)
 	}
 	defer func() { _ = f.Close() }() // nothing was written
 	b := workbook{File: f, formats: map[int]string{}}
@@ -209,15 +209,14 @@ func (b *workbook) moment(days float64, format string) string {
 		}
 		return fmt.Sprintf("%s%02d%s", sign, ms/3_600_000, time.UnixMilli(ms).UTC().Format(":04:05.999"))
 	}
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if b.from1904 {
-		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+		days += 1462
 	} else if days >= 1 && days < 60 { // Excel counts a 29 February 1900
-		epoch = epoch.AddDate(0, 0, 1)
+		days++
 	}
 	kind := lake.Date
 	if ms%86_400_000 != 0 || strings.ContainsAny(format, "hs") {
 		kind = lake.Datetime
 	}
-	return lake.TimeCell(time.UnixMilli(epoch.UnixMilli()+ms), kind).Text
+	return lake.TimeCell(values.FromSerial(days), kind).Text
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,7 +25,7 @@ func (c *Column) Convert(v Value) (lake.Cell, error) {
 	var text string
 	var err error
 	switch {
-	case isNullWord(s) && v.Form <= Quoted:
+	case v.Form <= Quoted && (isNullWord(s) || slices.Contains([]string{"NA", "N/A", "n/a", "#N/A", "null", "None", "-"}, s)) && !c.Type.Nested():
 		err = fmt.Errorf("is not %s; if it stands for a missing value, give --null '%s'", c.Type.WithArticle(), s)
 	case c.Type.Numeric():
 		text, err = c.convertNumber(s, v.Form)
@@ -100,7 +102,12 @@ func (c *Column) convertMoment(s string) (string, error) {
 	}
 	var m moment
 	if !m.parse(s) {
-		return "", c.misfit()
+		days, err := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64)
+		if err != nil || len(s) < 5 || !m.parse(FromSerial(days).Round(time.Second).Format(time.DateTime)) || days < 61 {
+			return "", c.misfit()
+		} else if c.rules.DateOrder != "serial" {
+			return "", fmt.Errorf("may be how a spreadsheet stores %s; if so, give --date-order serial", FromSerial(days).Format(time.DateOnly))
+		}
 	}
 	t, err := c.wall(&m)
 	switch kind := c.Type.Kind; {

@@ -2,6 +2,7 @@ package values
 
 import (
 	"math/bits"
+	"regexp"
 	"slices"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 
 // Rules are what is known about a file beyond its values.
 type Rules struct {
-	// Decimal is "point" or "comma", DateOrder is "dmy", "mdy" or "ymd", and either may be empty.
+	// Decimal is "point" or "comma", DateOrder is "dmy", "mdy", "ymd" or "serial", and either may be empty.
 	Decimal, DateOrder string
 	// Zone, if not nil, turns times without an offset into instants.
 	Zone *time.Location
@@ -117,6 +118,8 @@ func (d decider) orders(p *Profile) []order {
 	return possible
 }
 
+var dateName = regexp.MustCompile(`(?i:(^|[ _])(date|datetime|timestamp)( of .*|_of_.*)?|_at)$|[a-z]Date$`)
+
 func (d decider) infer(p *Profile, mark int) lake.Type {
 	switch kinds := p.seen & anyKind; {
 	case p.seen&(asLiteral|unquoted) == asLiteral:
@@ -131,6 +134,11 @@ func (d decider) infer(p *Profile, mark int) lake.Type {
 		}
 		return t
 	case p.seen&(asString|unquoted) == asString:
+	case kinds == numbers && !p.reading(mark).traits.has(notSerial|respelt) && dateName.MatchString(p.Name):
+		if p.reading(mark).places > 0 {
+			return lake.Datetime.Type()
+		}
+		return lake.Date.Type()
 	case kinds == booleans:
 		return lake.Boolean.Type()
 	case kinds&^nonFinite == numbers:
@@ -151,9 +159,9 @@ func (d decider) inferMoment(p *Profile) lake.Type {
 
 func (d decider) inferNumber(p *Profile, mark int) lake.Type {
 	const mostPlaces = 9 // more than any price or rate has
-	r, unreadable := p.readings[point], notPoint
+	r, unreadable := p.reading(mark), notPoint
 	if mark == comma {
-		r, unreadable = p.readings[comma], notComma
+		unreadable = notComma
 	}
 	doubtful := r.traits.has(spaceGrouped) || r.traits.has(pointGrouped) && d.rules.Decimal == "" && (!d.evidence.has(notPoint) || r.whole > 9)
 	switch places := max(r.places, 2); {

@@ -2,6 +2,7 @@ package values
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -114,6 +115,14 @@ func (m *moment) date(o order) (year, month, day int) {
 func (m *moment) wall(o order) time.Time {
 	year, month, day := m.date(o)
 	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(m.time)
+}
+
+// SerialEpoch is the number that a spreadsheet stores for 1 January 1970.
+const SerialEpoch = 25569
+
+// FromSerial returns the time that a spreadsheet stores as a count of days, to the millisecond.
+func FromSerial(days float64) time.Time {
+	return time.UnixMilli(int64(math.Round((days - SerialEpoch) * 86_400_000))).UTC()
 }
 
 func validDate(year, month, day int) bool {

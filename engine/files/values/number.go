@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // number is an exact decimal number, and how it was written.
@@ -46,6 +48,9 @@ func (n *number) parse(s string, mark byte) bool {
 	for n.whole != "" && n.whole[0] == '0' {
 		n.whole = n.whole[1:]
 	}
+	if n.negative || len(n.whole) != 5 || n.whole[0] > '6' {
+		n.traits |= notSerial
+	}
 	if len(n.whole)+len(n.fraction) > 15 {
 		n.measure()
 	}
@@ -55,6 +60,9 @@ func (n *number) parse(s string, mark byte) bool {
 // cutSigns takes off what stands around the digits: a currency, and a sign in any of its spellings.
 func (n *number) cutSigns(s string) string {
 	n.traits |= respelt
+	if strings.HasPrefix(s, "\xef") { // full-width digits, from a Japanese or Chinese keyboard
+		s = width.Fold.String(s)
+	}
 	s = n.cutCurrency(s)
 	if n.negative {
 		return s

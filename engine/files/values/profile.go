@@ -21,6 +21,8 @@ var formTraits = [Object + 1]traits{Bare: unquoted, String: asString, Literal: a
 type Profile struct {
 	// Want is the type that the column must have, or the zero Type to infer one.
 	Want lake.Type
+	// Name is the column's name, which may say that its numbers are dates.
+	Name string
 
 	seen     traits
 	readings [2]reading // by decimal mark
@@ -39,6 +41,13 @@ type reading struct {
 
 func (r *reading) add(other reading) {
 	r.whole, r.places, r.traits = max(r.whole, other.whole), max(r.places, other.places), r.traits|other.traits
+}
+
+func (p *Profile) reading(mark int) reading {
+	if mark == comma {
+		return p.readings[comma]
+	}
+	return p.readings[point]
 }
 
 // Empty reports whether every value so far was blank.

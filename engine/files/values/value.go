@@ -116,6 +116,7 @@ const (
 	pointGrouped  // 192.168.100.200 may be an address
 	exponent      // 1.5e-7
 	shortened     // 1.23457E+15, as a spreadsheet cuts a long id
+	notSerial     // unlike a spreadsheet's count of days to a date in living memory
 	pastInteger   // too large for 64 bits
 	pastFloat     // has digits that a float would lose
 	notPoint      // cannot be read with a decimal point
