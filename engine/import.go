@@ -42,6 +42,7 @@ func ImportJob(request Import) Job {
 			request.Read.Types = slices.Concat(request.Types, object.Fields.Without(request.Types.Names()...))
 		}
 		s.progress.phase("reading "+subject, 0, 0.4)
+		request.Read.Stage, request.Read.Progress = true, s.progress.advance
 		opened, err := files.Open(ctx, s.db, request.Paths, request.Read)
 		if err != nil {
 			return err

@@ -79,6 +79,15 @@ func (t *tracker) phase(doing string, from, to float64) {
 	t.report(doing, from)
 }
 
+// advance reports how far the phase has come, for work that is not a statement.
+func (t *tracker) advance(fraction float64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if next := t.from + (t.to-t.from)*fraction; next >= t.now.Fraction+0.005 {
+		t.report(t.now.Doing, next)
+	}
+}
+
 // wait is called before any statement runs, so no tick can come between it and the observer.
 func (t *tracker) wait(holder string) {
 	if t.observer != nil {
