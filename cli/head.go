@@ -29,6 +29,7 @@ func (a *app) headCommand() *cobra.Command {
 	}
 	countFlag(c, &rows, "rows", "n", "how many rows")
 	countFlag(c, &offset, "offset", "", "how many rows to skip")
+	fieldsFlag(c, &options.Types, "type", "read a field of a CSV, JSON or xlsx file as a type, as `FIELD=TYPE`")
 	readFlags(c, &options)
 	return c
 }
