@@ -20,7 +20,11 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tarn": main}
 func TestScripts(t *testing.T) {
 	root := filepath.Join("testdata", "script")
 	needs := map[string]string{"samples": "TARN_SAMPLES", "peers": "TARN_PYTHON"}
-	err := filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
 		if scripts, _ := filepath.Glob(filepath.Join(dir, "*.txtar")); err != nil || !entry.IsDir() || len(scripts) == 0 {
 			return err
 		}
@@ -31,6 +35,7 @@ func TestScripts(t *testing.T) {
 					for _, name := range needs {
 						env.Setenv(name, os.Getenv(name))
 					}
+					env.Setenv("TESTDATA", testdata)
 					// No result may depend on these.
 					env.Setenv("TZ", "Pacific/Kiritimati")
 					env.Setenv("LC_ALL", "tr_TR.UTF-8")

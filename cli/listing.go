@@ -30,6 +30,7 @@ func printListing[T any](a *app, records []T) error {
 			if cells[i].Text = text; a.format == tableFormat {
 				cells[i].Text = reword(text, columns[i].Tag.Get("show"))
 			}
+			cells[i].Null = text == "" && a.format == csvFormat // a blank, not quoted empty text
 		}
 		rows.Cells = append(rows.Cells, cells)
 	}

@@ -110,7 +110,7 @@ func SplitList(text string) ([]string, error) {
 		return items, nil
 	}
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.TrimLeadingSpace = true
+	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
 	lines, err := reader.ReadAll()
 	if err != nil || len(lines) != 1 {
 		return nil, fmt.Errorf(`%q is not a list; write it like a,b,"c,d"`, text)

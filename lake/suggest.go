@@ -33,6 +33,14 @@ func (e *UnknownError) Error() string {
 	return message
 }
 
+// Advise adds what else to do to an error, which may end in a suggestion of its own.
+func Advise(err error, advice string) error {
+	if strings.HasSuffix(err.Error(), "?") {
+		return fmt.Errorf("%w If not, %s", err, advice)
+	}
+	return fmt.Errorf("%w; %s", err, advice)
+}
+
 // Nearest returns the known name that name is most likely a slip for, or "".
 func Nearest(name string, known []string) string {
 	const longest = 300 // the distance is quadratic, and no name is this long

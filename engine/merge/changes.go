@@ -128,11 +128,11 @@ func (m *merger) tally(ctx context.Context) (touched []int, err error) {
 // rewrite writes the new rows together with what is left of the touched files.
 func (m *merger) rewrite(ctx context.Context, touched []int) (lake.Files, error) {
 	total := m.stored.Rows() + m.counts.Inserted - m.counts.Deleted
-	small := slices.DeleteFunc(slices.Clone(m.stored), func(f lake.File) bool { return f.Rows >= SmallRows })
+	small := slices.DeleteFunc(slices.Clone(m.stored), func(f lake.File) bool { return f.Rows >= smallRows })
 	var kept, replaced lake.Files
 	var places []int
 	for i, f := range m.stored {
-		if total <= SmallRows || slices.Contains(touched, i) || len(small) >= mostSmallFiles && f.Rows < SmallRows {
+		if total <= smallRows || slices.Contains(touched, i) || len(small) >= mostSmallFiles && f.Rows < smallRows {
 			replaced, places = append(replaced, f), append(places, i)
 		} else {
 			kept = append(kept, f)

@@ -13,13 +13,12 @@ import (
 	"tarn/lake"
 )
 
-const (
-	// SmallRows is the size up to which an object is kept as one file in key
-	// order. Rewriting that much takes no noticeable time.
-	SmallRows = 100_000
-	// mostSmallFiles is how many small files a large object gathers before a write folds them together.
-	mostSmallFiles = 8
-)
+// smallRows is the size up to which an object is kept as one file in key
+// order. Rewriting that much takes no noticeable time. Tests lower it.
+var smallRows int64 = 100_000
+
+// mostSmallFiles is how many small files a large object gathers before a write folds them together.
+const mostSmallFiles = 8
 
 // Result is an object after an output.
 type Result struct {
@@ -92,7 +91,7 @@ func (m *merger) keyed(ctx context.Context) (files lake.Files, err error) {
 // adopt makes the batch the object's files, rewriting it only to sort a small one or shed hidden fields.
 func (m *merger) adopt(ctx context.Context) (lake.Files, error) {
 	inOrder := len(m.out.Match) == 0 && m.out.Batch.Steady
-	if len(m.batch) == 0 || m.batch[0].Fields == len(m.fields) && (inOrder || m.batch.Rows() > SmallRows) {
+	if len(m.batch) == 0 || m.batch[0].Fields == len(m.fields) && (inOrder || m.batch.Rows() > smallRows) {
 		return m.batch, nil
 	}
 	m.phase("writing", 0.9, 1)
@@ -101,7 +100,7 @@ func (m *merger) adopt(ctx context.Context) (lake.Files, error) {
 
 // Write stages about that many rows of an object: in one sorted file if they are few.
 func Write(ctx context.Context, db *duck.DB, d lake.Definition, query string, rows int64) (lake.Files, error) {
-	if rows > SmallRows {
+	if rows > smallRows {
 		return db.WriteFiles(ctx, query, d.Fields)
 	}
 	order := d.Key
@@ -131,7 +130,7 @@ func (m *merger) keyless(ctx context.Context) (lake.Files, error) {
 	// Fold the small files at the end together, which keeps the rows in order.
 	files = slices.Concat(m.stored, files)
 	tail := len(files)
-	for tail > 0 && files[tail-1].Rows < SmallRows {
+	for tail > 0 && files[tail-1].Rows < smallRows {
 		tail--
 	}
 	if len(files)-tail <= mostSmallFiles {

@@ -122,7 +122,7 @@ func (s *output) mapFields(b *builder, in *Relation, o *Output, exists bool) []c
 		}
 		target, err := o.Definition.Fields.Find(entry.Key.Text)
 		if err != nil && exists && !s.AddFields {
-			b.fail(entry.Key.Line, "%s: %v; leave the field out, or add it with %s", o.Name, err, s.setting("add_fields", "true"))
+			b.fail(entry.Key.Line, "%s: %v", o.Name, lake.Advise(err, "leave the field out, or add it with "+s.setting("add_fields", "true")))
 			continue
 		} else if err != nil {
 			target = column{Field: from}.named(entry.Key.Text).Field
