@@ -25,6 +25,7 @@ type kitLine struct {
 type itemLine struct {
 	Kind        string `csv:"kind"`
 	Name        string `csv:"name"`
+	Label       string `csv:"label"`
 	Category    string `csv:"category"`
 	Key         string `csv:"key"`
 	Sample      bool   `csv:"sample_data" show:"mark"`
@@ -82,7 +83,7 @@ func (a *app) showKit(args []string) error {
 	}
 	var lines []itemLine
 	for _, o := range kit.Objects {
-		lines = append(lines, itemLine{"object", o.Name, string(o.Category), strings.Join(o.Key, ", "), o.Sample != "", o.Description})
+		lines = append(lines, itemLine{"object", o.Name, o.Label, string(o.Category), strings.Join(o.Key, ", "), o.Sample != "", o.Description})
 	}
 	for _, t := range kit.Transforms {
 		lines = append(lines, itemLine{Kind: "transform", Name: t.Name, Description: strings.TrimSpace(t.Description)})

@@ -151,9 +151,9 @@ func (k *Kit) Items() []string {
 	return names
 }
 
-// Object returns the kit's object of that name, or nil.
+// Object returns the kit's object of that name or label, or nil.
 func (k *Kit) Object(name string) *Object {
-	if i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) }); i >= 0 {
+	if i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) || name != "" && lake.SameName(o.Label, name) }); i >= 0 {
 		return &k.Objects[i]
 	}
 	return nil

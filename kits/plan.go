@@ -123,7 +123,7 @@ func (p *Plan) object(o *Object) (lake.Name, error) {
 		return name, nil
 	}
 	var choice Choice
-	if i := slices.IndexFunc(p.request.Choices, func(c Choice) bool { return lake.SameName(c.Item, o.Name) }); i >= 0 {
+	if i := slices.IndexFunc(p.request.Choices, func(c Choice) bool { return p.kit.Object(c.Item) == o }); i >= 0 {
 		choice = p.request.Choices[i]
 	}
 	name := lake.Name{Space: cmp.Or(choice.Space, p.request.Space, lake.DefaultSpace), Object: cmp.Or(choice.As, o.Name)}
@@ -131,6 +131,9 @@ func (p *Plan) object(o *Object) (lake.Name, error) {
 		return name, err
 	}
 	d, err := choice.apply(o.Definition)
+	if o.LabelSpells(o.Name) && !o.LabelSpells(name.Object) {
+		d.Label = "" // it would go on showing the old name
+	}
 	if err != nil {
 		return name, fmt.Errorf("%s: %w", name, err)
 	}

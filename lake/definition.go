@@ -59,6 +59,11 @@ func (d Definition) Clone() Definition {
 	return d
 }
 
+// LabelSpells reports whether the label is just name with spaces put in.
+func (d Definition) LabelSpells(name string) bool {
+	return SameName(strings.ReplaceAll(d.Label, " ", ""), name)
+}
+
 // Relationship returns the relationship of that name.
 func (d Definition) Relationship(name string) (Relationship, error) {
 	var known []string

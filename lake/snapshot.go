@@ -104,8 +104,8 @@ func (s *Snapshot) Objects() ([]*Object, error) {
 }
 
 // Object returns the object that a user calls text: Object or space.Object,
-// where an exact name wins over a dotted path. If there is none, the error is
-// an *UnknownError.
+// where an exact name wins over a dotted path. A label that is just the name
+// with spaces does too. If there is none, the error is an *UnknownError.
 func (s *Snapshot) Object(text string) (*Object, error) {
 	names := []Name{{Space: DefaultSpace, Object: text}}
 	if space, object, ok := strings.Cut(text, "."); ok {
@@ -114,6 +114,12 @@ func (s *Snapshot) Object(text string) (*Object, error) {
 	for _, name := range names {
 		if o, err := s.Find(name); o != nil || err != nil {
 			return o, err
+		}
+	}
+	for _, name := range names {
+		name.Object = strings.ReplaceAll(name.Object, " ", "")
+		if o, _ := s.Find(name); o != nil && strings.HasSuffix(strings.ToLower(text), strings.ToLower(o.Label)) && o.LabelSpells(o.Name.Object) {
+			return o, nil
 		}
 	}
 	objects, _ := s.Objects() // only for the suggestion

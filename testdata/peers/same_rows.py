@@ -51,7 +51,9 @@ for listed in tarn("ls"):
     path = tarn("describe", name)["path"]
     want = canonical(tarn("head", name, "-n", str(listed["rows"])))
     assert len(want) == listed["rows"], name
-    for reader, rows in (("Polars", polars.read_delta(path).to_dicts()), ("delta-rs", read_with_delta_rs(path))):
+    # Polars 1.44's own scan cannot open any Delta table that has a space in its path.
+    frame = polars.read_delta(path, use_pyarrow=" " in path)
+    for reader, rows in (("Polars", frame.to_dicts()), ("delta-rs", read_with_delta_rs(path))):
         got = canonical(rows)
         assert got == want, f"{reader} reads {name} differently: {sorted(set(got) ^ set(want))[:4]}"
     print("same", name, len(want))

@@ -17,7 +17,8 @@ objects:
       Home Phone: text
       Birth Date: date
     sample: data/guests.csv
-  Guest Mobile Phone Numbers:
+  GuestMobilePhoneNumbers:
+    label: Guest Mobile Phone Numbers
     description: One row for each guest who has a mobile number, in digits only.
     category: Other
     key: [Guest Phone Number Id]
@@ -26,7 +27,8 @@ objects:
       Guest Id: integer
       Phone Number: text
       Phone Type: text
-  Guest Home Phone Numbers:
+  GuestHomePhoneNumbers:
+    label: Guest Home Phone Numbers
     description: One row for each guest who has a home number, in digits only.
     category: Other
     key: [Guest Phone Number Id]

@@ -25,7 +25,7 @@ nodes:
   - name: Save Mobile
     output:
       from: Format Mobile
-      object: Guest Mobile Phone Numbers
+      object: GuestMobilePhoneNumbers
       fields:
         Guest Phone Number Id: Guest Phone Number Id
         Guest Id: Guest Id
@@ -53,7 +53,7 @@ nodes:
   - name: Save Home
     output:
       from: Format Home
-      object: Guest Home Phone Numbers
+      object: GuestHomePhoneNumbers
       fields:
         Guest Phone Number Id: Guest Phone Number Id
         Guest Id: Guest Id
