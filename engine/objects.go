@@ -48,8 +48,8 @@ func (s *Staged) existing(name string) (*lake.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if object.Foreign {
-		return nil, fmt.Errorf("%s: %w", object.Name, lake.ErrForeign)
+	if err := object.Writable(); err != nil {
+		return nil, err
 	}
 	return s.change(object.Name)
 }

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"tarn/lake/delta"
 )
@@ -23,6 +23,9 @@ type Change struct {
 	Files Files
 	// Drop hides the object. Its history stays.
 	Drop bool
+
+	// sameAs is an earlier version with the same contents: see Reverse and Rearranged.
+	sameAs *int64
 }
 
 // Commit is a set of changes that happen together.
@@ -57,7 +60,9 @@ func (w *Writer) Commit(c Commit) (map[Name]int64, error) {
 	if err := w.lake.Disk.Sync(w.lake.journalDir()); err != nil {
 		return t.versions, &UnsyncedError{Err: err}
 	}
-	_ = w.lake.publish(t.record) // committed all the same; the next writer reports a lasting fault
+	next := index{Versions: maps.Clone(w.Snapshot.versions)}
+	next.apply(w.Snapshot.Seq+1, t.record)
+	_ = w.lake.publish([]record{t.record}, next) // committed all the same; the next writer reports a lasting fault
 	return t.versions, nil
 }
 
@@ -134,71 +139,78 @@ func (t *transaction) add(change Change) error {
 	if err != nil {
 		return err
 	}
+	rearranged := change.sameAs != nil && *change.sameAs == old.contents && old.Version >= 0
 	files, err := t.fileActions(old, change.Files)
 	if err != nil || len(actions)+len(files) == 0 {
 		return err
 	}
-	info := delta.CommitInfo{Timestamp: t.record.Time.UnixMilli(), Operation: t.commit.Operation, EngineInfo: "tarn", TxnID: t.commit.ID}
-	text, err := delta.Encode(slices.Concat([]delta.Action{{CommitInfo: &info}}, actions, files))
+	for _, action := range files {
+		if action.Add != nil {
+			action.Add.DataChange = !rearranged
+		} else {
+			action.Remove.DataChange = !rearranged
+		}
+	}
+	text, err := delta.Encode(delta.CommitInfo{
+		Timestamp: t.record.Time.UnixMilli(), Operation: t.commit.Operation, EngineInfo: "tarn",
+		Stamp: &delta.Stamp{ID: t.commit.ID, Seq: t.writer.Snapshot.Seq + 1, SameAs: change.sameAs},
+	}, append(actions, files...))
 	t.record.Entries = append(t.record.Entries, entry{Table: folder.table(), Version: old.Version + 1, Log: string(text)})
 	t.versions[change.Name] = old.Version + 1
 	return err
 }
 
-// ErrForeign refuses a write to a table that tarn did not create.
-var ErrForeign = errors.New("it is another tool's Delta table, which tarn reads but never writes; write to a new object")
-
 func definitionActions(old *Object, change Change) (actions []delta.Action, err error) {
 	if change.Definition, err = change.Definition.Checked(); err != nil {
 		return nil, err
 	}
-	if protocol := protocolFor(old.protocol, change.Definition.Fields); !reflect.DeepEqual(protocol, old.protocol) {
+	if protocol := protocolFor(old.protocol, change.Definition.Fields); len(protocol.WriterFeatures) > len(old.protocol.WriterFeatures) {
 		actions = append(actions, delta.Action{Protocol: &protocol})
 	}
 	metadata, err := change.describe(old.metadata)
-	if !reflect.DeepEqual(metadata, old.metadata) {
+	if metadata.Name != old.metadata.Name || metadata.Description != old.metadata.Description ||
+		metadata.SchemaString != old.metadata.SchemaString || !maps.Equal(metadata.Configuration, old.metadata.Configuration) {
 		actions = append(actions, delta.Action{Metadata: &metadata})
 	}
 	return actions, err
 }
 
-// fileActions links the staged files into the object's folder, and returns the
-// actions that turn its old files into files.
-func (t *transaction) fileActions(old *Object, files Files) ([]delta.Action, error) {
-	disk, now := t.writer.lake.Disk, t.record.Time.UnixMilli()
+// fileActions returns the actions that turn the object's old files into files, taking in those that are staged.
+func (t *transaction) fileActions(old *Object, files Files) (actions []delta.Action, err error) {
+	now := t.record.Time.UnixMilli()
 	if err := t.makeDirs(filepath.Join(old.Dir, delta.LogDir)); err != nil {
 		return nil, err
 	}
-	var actions []delta.Action
-	for _, f := range old.Files {
-		if !slices.Contains(files, f) {
-			actions = append(actions, delta.Action{Remove: &delta.Remove{Path: filepath.Base(f.Path), DeletionTimestamp: now, DataChange: true}})
-		}
+	for _, f := range old.Files.Without(files) {
+		actions = append(actions, delta.Action{Remove: &delta.Remove{Path: filepath.Base(f.Path), DeletionTimestamp: now}})
 	}
-	removed := len(actions)
-	for _, f := range files {
-		if slices.Contains(old.Files, f) {
-			continue
+	added := files.Without(old.Files)
+	for _, f := range added {
+		if filepath.Dir(f.Path) != old.Dir { // an undo brings back files that never left
+			if f, err = t.takeIn(f, old.Dir); err != nil {
+				return nil, err
+			}
 		}
-		name := "part-" + uuid.NewString() + ".parquet"
-		if err := disk.Sync(f.Path); err != nil {
-			return nil, err
-		}
-		if err := disk.Link(f.Path, filepath.Join(old.Dir, name)); err != nil {
-			return nil, err
-		}
-		t.made = append(t.made, filepath.Join(old.Dir, name))
-		stats, err := json.Marshal(delta.Stats{NumRecords: &f.Rows})
-		if err != nil {
-			return nil, err
-		}
-		actions = append(actions, delta.Action{Add: &delta.Add{
-			Path: name, PartitionValues: map[string]*string{}, Size: f.Size, ModificationTime: now, DataChange: true,
-			Stats: string(stats), Tags: map[string]string{fieldsTag: strconv.Itoa(f.Fields)},
-		}})
+		actions = append(actions, delta.Action{Add: f.add(now)})
 	}
-	if len(actions) > removed {
-		return actions, disk.Sync(old.Dir)
+	if len(added) > 0 {
+		return actions, t.writer.lake.Disk.Sync(old.Dir)
 	}
 	return actions, nil
+}
+
+// takeIn makes a staged file durable and links it into a table's folder.
+func (t *transaction) takeIn(f File, dir string) (File, error) {
+	disk, staged := t.writer.lake.Disk, f.Path
+	var reading errgroup.Group // while the disk is busy
+	reading.Go(func() (err error) {
+		f.checksum, err = checksum(staged)
+		return err
+	})
+	if err := errors.Join(disk.Sync(staged), reading.Wait()); err != nil {
+		return f, err
+	}
+	f.Path = filepath.Join(dir, dataFileName())
+	t.made = append(t.made, f.Path)
+	return f, disk.Link(staged, f.Path)
 }

@@ -15,6 +15,8 @@ type Disk interface {
 	Sync(path string) error
 	// Link gives a file a second name, and fails if that name is taken.
 	Link(existing, path string) error
+	// Rename moves a file, over any that has that name.
+	Rename(from, to string) error
 	Mkdir(path string) error
 	Remove(path string) error
 }
@@ -44,6 +46,9 @@ func (OSDisk) Sync(path string) error {
 // Link implements Disk.
 func (OSDisk) Link(existing, path string) error { return os.Link(existing, path) }
 
+// Rename implements Disk.
+func (OSDisk) Rename(from, to string) error { return os.Rename(from, to) }
+
 // Mkdir implements Disk.
 func (OSDisk) Mkdir(path string) error { return os.Mkdir(path, 0o777) }
 
@@ -68,7 +73,14 @@ func makeDirs(disk Disk, dir string) ([]string, error) {
 
 // place makes path appear whole or not at all, and never replaces a file. The
 // caller holds the writer lock, and syncs the folder afterwards.
-func place(disk Disk, path string, data []byte) error {
+func place(disk Disk, path string, data []byte) error { return writeVia(disk, path, data, disk.Link) }
+
+// replace is place for a file that may be there already, and that can be made again if it is lost.
+func replace(disk Disk, path string, data []byte) error {
+	return writeVia(disk, path, data, disk.Rename)
+}
+
+func writeVia(disk Disk, path string, data []byte, name func(temp, path string) error) error {
 	temp := filepath.Join(filepath.Dir(path), ".pending")
 	// A leftover may still be a second name of a finished file: writing through it would change that file.
 	if err := disk.Remove(temp); err != nil && !errors.Is(err, os.ErrNotExist) {
@@ -76,7 +88,7 @@ func place(disk Disk, path string, data []byte) error {
 	}
 	err := disk.WriteFile(temp, data)
 	if err == nil {
-		err = disk.Link(temp, path)
+		err = name(temp, path)
 	}
 	_ = disk.Remove(temp) // a leftover is harmless
 	return err

@@ -25,16 +25,24 @@ type entry struct {
 	Log     string `json:"log"`
 }
 
-func (r record) entryFor(table string) (entry, bool) {
+// index is the version of every table as of a commit whose entries are all
+// published. It saves listing folders that grow with every commit, and shows
+// when a log has lost its last entry. The records can always rebuild it.
+type index struct {
+	Seq      int64            `json:"seq"`
+	Versions map[string]int64 `json:"versions"`
+}
+
+func (x *index) apply(seq int64, r record) {
+	x.Seq = seq
 	for _, e := range r.Entries {
-		if e.Table == table {
-			return e, true
-		}
+		x.Versions[e.Table] = e.Version
 	}
-	return entry{}, false
 }
 
 func (l *Lake) journalDir() string { return filepath.Join(l.dir(), "_journal") }
+
+func (l *Lake) indexPath() string { return filepath.Join(l.journalDir(), "_index.json") }
 
 func (l *Lake) recordPath(seq int64) string {
 	return filepath.Join(l.journalDir(), delta.EntryName(seq))
@@ -42,86 +50,115 @@ func (l *Lake) recordPath(seq int64) string {
 
 func (l *Lake) readRecord(seq int64) (record, error) {
 	var r record
-	data, err := os.ReadFile(l.recordPath(seq))
-	if err != nil {
-		return r, err
-	}
-	if err := json.Unmarshal(data, &r); err != nil {
-		return r, &DamageError{Path: l.recordPath(seq), Err: err}
+	text, err := delta.ReadFile(l.recordPath(seq))
+	if err == nil {
+		err = json.Unmarshal(text, &r)
 	}
 	for _, e := range r.Entries {
-		if !filepath.IsLocal(e.Table) {
-			return r, &DamageError{Path: l.recordPath(seq), Err: fmt.Errorf("it names %q, which is outside the lake", e.Table)}
+		if !filepath.IsLocal(e.Table) || e.Version < 0 {
+			err = fmt.Errorf("it names version %d of %q, which is outside the lake", e.Version, e.Table)
 		}
+	}
+	if err != nil {
+		return record{}, &DamageError{Path: l.recordPath(seq), Err: err}
 	}
 	return r, nil
 }
-
-// latestEntry returns the highest number among the numbered files of dir, or -1.
-func latestEntry(dir string) (int64, error) {
-	f, err := os.Open(dir)
-	if errors.Is(err, os.ErrNotExist) {
-		return -1, nil
-	} else if err != nil {
-		return -1, err
-	}
-	defer f.Close()
-	names, err := f.Readdirnames(-1)
-	latest := int64(-1)
-	for _, name := range names {
-		if n, ok := delta.EntryVersion(name); ok {
-			latest = max(latest, n)
-		}
-	}
-	return latest, err
-}
-
-// publish copies a record's entries into their tables' logs, where other tools
-// see them. It can be repeated, and never replaces an entry.
-func (l *Lake) publish(r record) error {
-	for _, e := range r.Entries {
-		logDir := filepath.Join(l.dir(), e.Table, delta.LogDir)
-		if _, err := os.Stat(filepath.Dir(logDir)); errors.Is(err, os.ErrNotExist) {
-			continue // the user has deleted the object's folder
-		}
-		if _, err := makeDirs(l.Disk, logDir); err != nil {
-			return err
-		}
-		path := filepath.Join(logDir, delta.EntryName(e.Version))
-		found, err := os.ReadFile(path)
-		switch {
-		case errors.Is(err, os.ErrNotExist):
-			err = place(l.Disk, path, []byte(e.Log))
-		case err == nil && string(found) != e.Log:
-			err = fmt.Errorf("%s was not written by tarn, which has committed that version itself; move the file out of the log to go on", path)
-		}
-		if err != nil {
-			return err
-		}
-		if err := l.Disk.Sync(logDir); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// DamageError reports a stored file that is missing or cannot be read.
-type DamageError struct {
-	Path string
-	Err  error
-}
-
-func (e *DamageError) Error() string {
-	if errors.Is(e.Err, os.ErrNotExist) {
-		return e.Path + " is missing; restore it from a backup"
-	}
-	return fmt.Sprintf("%s is damaged (%v); restore it from a backup", e.Path, e.Err)
-}
-
-func (e *DamageError) Unwrap() error { return e.Err }
 
 // Committed reports whether the commit numbered seq was made under that id.
 func (l *Lake) Committed(seq int64, id string) bool {
 	r, err := l.readRecord(seq)
 	return err == nil && r.ID == id
+}
+
+// head returns the index as of the latest commit, and the records that may not be published yet.
+func (l *Lake) head() (index, []record, error) {
+	var x index
+	if text, err := os.ReadFile(l.indexPath()); err != nil || json.Unmarshal(text, &x) != nil || x.Versions == nil {
+		if x, err = l.rebuildIndex(); err != nil {
+			return x, nil, err
+		}
+	}
+	var recent []record
+	for {
+		r, err := l.readRecord(x.Seq + 1)
+		if errors.Is(err, os.ErrNotExist) {
+			return x, recent, nil
+		} else if err != nil {
+			return x, nil, err
+		}
+		x.apply(x.Seq+1, r)
+		recent = append(recent, r)
+	}
+}
+
+// rebuildIndex returns the index up to the record before the last, which a later commit proves published.
+func (l *Lake) rebuildIndex() (index, error) {
+	x := index{Seq: -1, Versions: map[string]int64{}}
+	seqs, err := l.recordNumbers()
+	if len(seqs) == 0 {
+		return x, err
+	}
+	for _, seq := range seqs[:len(seqs)-1] {
+		if r, err := l.readRecord(seq); err == nil { // past one that is lost, a table's own log has the last word
+			x.apply(seq, r)
+		}
+	}
+	x.Seq = seqs[len(seqs)-1] - 1
+	return x, err
+}
+
+func (l *Lake) recordNumbers() (seqs []int64, err error) {
+	names, err := listNames(l.journalDir())
+	for _, name := range names {
+		if seq, ok := delta.EntryVersion(name); ok {
+			seqs = append(seqs, seq)
+		}
+	}
+	return seqs, err
+}
+
+// publish copies the entries of records into their tables' logs, where other
+// tools see them, and then stores x. It can be repeated, and never replaces an entry.
+func (l *Lake) publish(records []record, x index) error {
+	for _, r := range records {
+		for _, e := range r.Entries {
+			if err := l.publishEntry(e); err != nil {
+				return err
+			}
+		}
+	}
+	text, err := json.Marshal(x)
+	if err != nil {
+		return err
+	}
+	return replace(l.Disk, l.indexPath(), text)
+}
+
+func (l *Lake) publishEntry(e entry) error {
+	log := &tableLog{dir: filepath.Join(l.dir(), e.Table)}
+	if _, err := os.Stat(log.dir); errors.Is(err, os.ErrNotExist) {
+		return nil // the user has deleted the object's folder
+	}
+	if _, err := makeDirs(l.Disk, log.path("")); err != nil {
+		return err
+	}
+	path := log.path(delta.EntryName(e.Version))
+	found, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		err = place(l.Disk, path, []byte(e.Log))
+	case err == nil && string(found) != e.Log:
+		err = foreignEntry(path)
+	}
+	if err != nil {
+		return err
+	}
+	if err := l.Disk.Sync(log.path("")); err != nil {
+		return err
+	}
+	if e.Version > 0 && e.Version%checkpointEvery == 0 {
+		_ = log.checkpoint(l.Disk, e.Version) // without it, reading is only slower
+	}
+	return nil
 }

@@ -67,7 +67,7 @@ func (o *Object) readMetadata(m delta.Metadata) error {
 		Label: s.Label, Description: m.Description, Fields: fields, Key: s.Key, Category: s.Category,
 		EventTime: s.EventTime, RecordModified: s.RecordModified, Relationships: s.Relationships, Origin: s.Origin,
 	}
-	o.dropped = s.Dropped
+	o.Dropped = s.Dropped
 	return nil
 }
 
@@ -86,20 +86,28 @@ func protocolFor(current delta.Protocol, fields Fields) delta.Protocol {
 	return p
 }
 
+func isOurs(p delta.Protocol) bool { return slices.Contains(p.WriterFeatures, keyFeature) }
+
+// harmlessFeatures are reader features that do not change how rows are read
+// until a table uses them, which is noticed where it happens.
+var harmlessFeatures = []string{ntzFeature, "vacuumProtocolCheck", "deletionVectors", "columnMapping", "variantType"}
+
+func unsupported(feature string) error {
+	return fmt.Errorf("it uses the Delta feature %s, which tarn cannot read; write a copy without it", feature)
+}
+
 // checkReadable refuses a table whose rows we would get wrong.
 func checkReadable(s *delta.State) error {
 	for _, feature := range s.Protocol.ReaderFeatures {
-		if feature != ntzFeature {
-			return fmt.Errorf("it uses the Delta feature %s, which tarn cannot read", feature)
+		if !slices.Contains(harmlessFeatures, feature) {
+			return unsupported(feature)
 		}
 	}
-	switch version := s.Protocol.MinReaderVersion; {
-	case version == 2:
-		return errors.New("it uses the Delta feature columnMapping, which tarn cannot read")
-	case version > 3:
+	if mode := s.Metadata.Configuration["delta.columnMapping.mode"]; mode != "" && mode != "none" {
+		return unsupported("columnMapping")
+	}
+	if version := s.Protocol.MinReaderVersion; version > 3 {
 		return fmt.Errorf("it needs Delta reader version %d, which tarn does not have", version)
-	case len(s.Metadata.PartitionColumns) > 0:
-		return errors.New("it is partitioned, which tarn cannot read")
 	}
 	return nil
 }

@@ -1,60 +1,14 @@
 package lake
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"time"
 
 	"tarn/lake/delta"
 )
 
-// File is a Parquet file of an object, or one staged to become so.
-type File struct {
-	Path string // absolute
-	Size int64
-	Rows int64
-	// Fields is how many of the object's fields the file holds. Those added
-	// after it was written come last, and read as null. It is 0 for a file of
-	// another tool, which may hold any of them.
-	Fields int
-}
-
-// fieldsTag is the tag of an add action that holds File.Fields.
-const fieldsTag = "tarn.fields"
-
-// Files are the data files of an object, in the order that its rows are shown.
-type Files []File
-
-// Rows returns the number of rows in all the files.
-func (files Files) Rows() (n int64) {
-	for _, f := range files {
-		n += f.Rows
-	}
-	return n
-}
-
-// Paths returns where the files are.
-func (files Files) Paths() []string {
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
-	}
-	return paths
-}
-
-// Size returns the bytes in all the files.
-func (files Files) Size() (n int64) {
-	for _, f := range files {
-		n += f.Size
-	}
-	return n
-}
-
-// Object is one object as of a snapshot. It never changes.
+// Object is one version of one object. It never changes.
 type Object struct {
 	Name Name
 	Definition
@@ -65,13 +19,24 @@ type Object struct {
 	Files   Files
 	// Foreign marks a Delta table of another tool, which is read and never written.
 	Foreign bool
+	// Past marks a version that was asked for by number.
+	Past bool
+	// Dropped marks a version at which the object did not exist. Only its history leads to one.
+	Dropped bool
 
-	dropped  bool
+	// contents is the earliest version that held what this one does.
+	contents int64
 	protocol delta.Protocol
 	metadata delta.Metadata
+	log      *tableLog
 }
 
-func newObject(name Name, dir string, version int64, state *delta.State) (*Object, error) {
+// object returns the table as of a version.
+func (l *tableLog) object(name Name, version int64) (*Object, error) {
+	state, info, err := l.replay(version)
+	if err != nil {
+		return nil, err
+	}
 	if err := checkReadable(state); err != nil {
 		return nil, err
 	}
@@ -80,25 +45,36 @@ func newObject(name Name, dir string, version int64, state *delta.State) (*Objec
 		name.Object = state.Metadata.Name
 	}
 	o := &Object{
-		Name: name, Dir: dir, Version: version,
-		Created: time.UnixMilli(state.Metadata.CreatedTime), Written: time.UnixMilli(state.LastCommit.Timestamp),
-		Foreign:  !slices.Contains(state.Protocol.WriterFeatures, keyFeature),
-		protocol: state.Protocol, metadata: state.Metadata,
+		Name: name, Dir: l.dir, Version: version, Foreign: !isOurs(state.Protocol),
+		Created: time.UnixMilli(state.Metadata.CreatedTime), Written: time.UnixMilli(max(info.Timestamp, state.Metadata.CreatedTime)),
+		contents: version, protocol: state.Protocol, metadata: state.Metadata, log: l,
+	}
+	if info.Stamp != nil && info.Stamp.SameAs != nil {
+		o.contents = *info.Stamp.SameAs
 	}
 	if err := o.readMetadata(state.Metadata); err != nil {
 		return nil, err
 	}
 	for _, add := range state.Files() {
-		path, err := url.PathUnescape(add.Path)
-		if err != nil || !filepath.IsLocal(path) {
-			return nil, fmt.Errorf("its log names the file %q, which is outside its folder", add.Path)
+		f, err := o.readFile(add)
+		if err != nil {
+			return nil, err
 		}
-		var stats delta.Stats
-		if err := json.Unmarshal([]byte(add.Stats), &stats); err != nil || stats.NumRecords == nil {
-			return nil, fmt.Errorf("its log gives no row count for %s", add.Path)
-		}
-		fields, _ := strconv.Atoi(add.Tags[fieldsTag])
-		o.Files = append(o.Files, File{Path: filepath.Join(dir, path), Size: add.Size, Rows: *stats.NumRecords, Fields: fields})
+		o.Files = append(o.Files, f)
 	}
 	return o, nil
+}
+
+// ErrForeign refuses a write to a table that tarn did not create.
+var ErrForeign = errors.New("it is another tool's Delta table, which tarn reads but never writes; write to a new object")
+
+// Writable returns why the object cannot be written, or nil.
+func (o *Object) Writable() error {
+	switch {
+	case o.Foreign:
+		return fmt.Errorf("%s: %w", o.Name, ErrForeign)
+	case o.Past:
+		return fmt.Errorf("%s@%d is a version in the history, which cannot be written; leave out the @", o.Name, o.Version)
+	}
+	return nil
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
-
-	"tarn/lake/delta"
 )
 
 // Lake is the objects of one workspace.
@@ -18,6 +18,8 @@ type Lake struct {
 	// Root is the workspace's folder, as an absolute path.
 	Root string
 	Disk Disk
+
+	pins pins
 }
 
 // Open returns the lake of the workspace at root. It touches no file.
@@ -31,9 +33,11 @@ type Snapshot struct {
 	// Seq numbers the last commit that the snapshot holds; it is -1 before the first.
 	Seq int64
 
-	lake    *Lake
-	head    record // the only record whose entries may be unpublished
-	folders []Name
+	lake     *Lake
+	versions map[string]int64
+	recent   []record // those whose entries may be unpublished
+	folders  []Name
+	past     bool
 
 	mu     sync.Mutex
 	loaded map[Name]*Object
@@ -41,15 +45,16 @@ type Snapshot struct {
 
 // Snapshot returns the lake as it is now. It never waits for a writer.
 func (l *Lake) Snapshot() (*Snapshot, error) {
-	seq, err := latestEntry(l.journalDir())
+	s := &Snapshot{lake: l, loaded: map[Name]*Object{}}
+	var err error
+	l.pinFound(func() int64 {
+		var x index
+		x, s.recent, err = l.head()
+		s.Seq, s.versions = x.Seq, x.Versions
+		return s.Seq
+	})
 	if err != nil {
 		return nil, err
-	}
-	s := &Snapshot{Seq: seq, lake: l, loaded: map[Name]*Object{}}
-	if seq >= 0 {
-		if s.head, err = l.readRecord(seq); err != nil {
-			return nil, err
-		}
 	}
 	spaces, err := subfolders(l.dir())
 	if err != nil {
@@ -96,7 +101,7 @@ func (s *Snapshot) Objects() ([]*Object, error) {
 		o, err := s.load(folder)
 		if err != nil {
 			errs = append(errs, err)
-		} else if o != nil && !o.dropped {
+		} else if o != nil && !o.Dropped {
 			objects = append(objects, o)
 		}
 	}
@@ -105,7 +110,7 @@ func (s *Snapshot) Objects() ([]*Object, error) {
 
 // Object returns the object that a user calls text: Object or space.Object,
 // where an exact name wins over a dotted path. A label that is just the name
-// with spaces does too. If there is none, the error is an *UnknownError.
+// with spaces does too, and Object@3 is its version 3. If there is none, the error is an *UnknownError.
 func (s *Snapshot) Object(text string) (*Object, error) {
 	names := []Name{{Space: DefaultSpace, Object: text}}
 	if space, object, ok := strings.Cut(text, "."); ok {
@@ -115,6 +120,9 @@ func (s *Snapshot) Object(text string) (*Object, error) {
 		if o, err := s.Find(name); o != nil || err != nil {
 			return o, err
 		}
+	}
+	if o, err := s.versioned(text); o != nil || err != nil {
+		return o, err
 	}
 	for _, name := range names {
 		name.Object = strings.ReplaceAll(name.Object, " ", "")
@@ -130,10 +138,35 @@ func (s *Snapshot) Object(text string) (*Object, error) {
 	return nil, Unknown("object", text, known)
 }
 
+var versionSuffix = regexp.MustCompile(`^(.+)@(\d{1,18})$`)
+
+// versioned returns the version that Object@3 names, even of an object that has been dropped since.
+func (s *Snapshot) versioned(text string) (*Object, error) {
+	m := versionSuffix.FindStringSubmatch(text)
+	if m == nil {
+		return nil, nil
+	}
+	latest, err := s.Object(m[1])
+	if name, invalid := ParseName(m[1]); latest == nil && invalid == nil {
+		if dropped, _ := s.load(s.folderOf(name)); dropped != nil {
+			latest, err = dropped, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	version, _ := strconv.ParseInt(m[2], 10, 64)
+	past, err := latest.At(version)
+	if err == nil && past.Dropped {
+		return nil, fmt.Errorf("version %d of %s is the one that dropped it", version, past.Name)
+	}
+	return past, err
+}
+
 // Find returns the object of that name, or nil if there is none.
 func (s *Snapshot) Find(name Name) (*Object, error) {
 	o, err := s.load(s.folderOf(name))
-	if err != nil || o == nil || o.dropped {
+	if err != nil || o == nil || o.Dropped {
 		return nil, err
 	}
 	return o, nil
@@ -176,56 +209,33 @@ func (s *Snapshot) load(folder Name) (*Object, error) {
 }
 
 func (s *Snapshot) replay(folder Name) (*Object, error) {
-	dir := filepath.Join(s.lake.dir(), folder.table())
-	version, err := s.versionOf(folder)
+	log := &tableLog{dir: filepath.Join(s.lake.dir(), folder.table()), overlay: map[int64]string{}}
+	for _, r := range s.recent {
+		for _, e := range r.Entries {
+			if e.Table == folder.table() {
+				log.overlay[e.Version] = e.Log
+			}
+		}
+	}
+	version, err := s.versionOf(folder, log)
 	if err != nil || version < 0 {
 		return nil, err
 	}
-	overlay, _ := s.head.entryFor(folder.table())
-	return replayLog(folder, dir, version, overlay)
+	return log.object(folder, version)
 }
 
-// OpenTable reads the Delta table in a folder, which may lie anywhere, as other tools see it.
-func OpenTable(dir string) (*Object, error) {
-	version, err := latestEntry(filepath.Join(dir, delta.LogDir))
-	if err != nil {
-		return nil, err
-	} else if version < 0 {
-		return nil, fmt.Errorf("%s has no Delta log", dir)
+// versionOf returns the table's version as of the snapshot, or -1. The journal
+// knows it, unless the table or its last entries came from somewhere else.
+func (s *Snapshot) versionOf(folder Name, log *tableLog) (int64, error) {
+	version, known := s.versions[folder.table()]
+	if known && (s.past || !log.has(version+1)) {
+		return version, nil
 	}
-	return replayLog(Name{Space: DefaultSpace, Object: filepath.Base(dir)}, dir, version, entry{})
-}
-
-// replayLog reads a log up to a version. overlay, if it has any text, stands in for its file.
-func replayLog(folder Name, dir string, version int64, overlay entry) (_ *Object, err error) {
-	var state delta.State
-	for v := int64(0); v <= version; v++ {
-		path := filepath.Join(dir, delta.LogDir, delta.EntryName(v))
-		text := []byte(overlay.Log)
-		if len(text) == 0 || v != overlay.Version {
-			if text, err = os.ReadFile(path); err != nil {
-				return nil, &DamageError{Path: path, Err: err}
-			}
-		}
-		actions, err := delta.Decode(text)
-		if err != nil {
-			return nil, &DamageError{Path: path, Err: err}
-		}
-		state.Apply(actions)
-	}
-	return newObject(folder, dir, version, &state)
-}
-
-// versionOf returns the table's version as of the snapshot, or -1.
-func (s *Snapshot) versionOf(folder Name) (int64, error) {
-	// The log is listed before the journal is read: an entry is published only
-	// after its record, so whatever is too new in the listing is caught below.
-	version, err := latestEntry(filepath.Join(s.lake.dir(), folder.table(), delta.LogDir))
+	// The log is listed before the journal is read on: an entry is published
+	// only after its record, so whatever is too new in the listing is caught below.
+	version, err := log.list()
 	if err != nil {
 		return -1, err
-	}
-	if e, ok := s.head.entryFor(folder.table()); ok {
-		version = max(version, e.Version)
 	}
 	for seq := s.Seq + 1; ; seq++ {
 		later, err := s.lake.readRecord(seq)
@@ -234,8 +244,8 @@ func (s *Snapshot) versionOf(folder Name) (int64, error) {
 		} else if err != nil {
 			return -1, err
 		}
-		if e, ok := later.entryFor(folder.table()); ok {
-			return e.Version - 1, nil
+		if i := slices.IndexFunc(later.Entries, func(e entry) bool { return e.Table == folder.table() }); i >= 0 {
+			return later.Entries[i].Version - 1, nil
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -46,13 +47,30 @@ func (l *Lake) Write(ctx context.Context, job string, waiting func(holder string
 
 	// Finish what a writer that died left half done, before building on it.
 	if w.Snapshot, err = l.Snapshot(); err == nil {
-		err = l.publish(w.Snapshot.head)
+		err = w.catchUp()
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	l.sweepStaging()
 	return w, nil
+}
+
+// catchUp publishes the recent records, and forgets the objects whose folders were deleted by hand.
+func (w *Writer) catchUp() error {
+	s := w.Snapshot
+	known, present := len(s.versions), map[string]bool{}
+	for _, folder := range s.folders {
+		present[folder.table()] = true
+	}
+	if maps.DeleteFunc(s.versions, func(table string, _ int64) bool { return !present[table] }); len(s.recent) == 0 && len(s.versions) == known {
+		return nil
+	}
+	// A record that its writer never synced must not be published, or a power cut could leave half of it.
+	if err := w.lake.Disk.Sync(w.lake.journalDir()); err != nil {
+		return err
+	}
+	return w.lake.publish(s.recent, index{Seq: s.Seq, Versions: s.versions})
 }
 
 func lockHolder(path string) string {

@@ -83,10 +83,8 @@ func (s *output) findTarget(b *builder, o *Output) (exists, ok bool) {
 		if o.Name, err = lake.ParseName(s.Object.Text); (s.Mode == string(Update) || s.Mode == string(Delete)) && !s.followsOutput(b, o) {
 			_, _, err = b.env.Object(s.Object.Text)
 		}
-	} else if err == nil && object.Foreign {
-		err = fmt.Errorf("%s: %w", object.Name, lake.ErrForeign)
 	} else if err == nil {
-		o.Name, o.Definition, exists = object.Name, object.Clone(), true
+		o.Name, o.Definition, exists, err = object.Name, object.Clone(), true, object.Writable()
 		b.mayRead(object.Files)
 	}
 	return s.followsOutput(b, o) || exists, b.ok(s.Object.Line, err)

@@ -63,7 +63,13 @@ func (s scan) read(files lake.Files, first int) string {
 
 	var items, schema []string
 	for i, f := range s.fields {
-		switch {
+		switch _, partitioned := files[0].Partition.Value(f.Name); {
+		case partitioned:
+			values := Each(files, ", ", func(file lake.File) string {
+				cell, _ := file.Partition.Value(f.Name)
+				return Literal(f.Type, cell)
+			})
+			items = append(items, As("list_extract(["+values+"], CAST(file_index AS BIGINT) + 1)", f.Name))
 		case bySchema:
 			schema = append(schema, fmt.Sprintf("%s: {name: 'c%d', type: %s, default_value: NULL}", String(f.Name), i, String(Type(f.Type))))
 			items = append(items, As(fmt.Sprintf("c%d", i), f.Name))

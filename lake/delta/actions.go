@@ -1,27 +1,17 @@
-// Package delta reads and writes the entries of a Delta Lake transaction log,
-// following PROTOCOL.md of delta-io/delta. It knows nothing of keys or runs.
+// Package delta reads and writes a Delta Lake transaction log, following
+// PROTOCOL.md of delta-io/delta. It knows nothing of keys or runs.
 package delta
-
-import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"strconv"
-	"strings"
-)
 
 // LogDir is the folder of a table that holds its log.
 const LogDir = "_delta_log"
 
-// Action is one line of a log entry; exactly one member is set.
+// Action is one line of a log entry, or one row of a checkpoint. Exactly one member is set.
 type Action struct {
-	CommitInfo *CommitInfo `json:"commitInfo,omitempty"`
-	Protocol   *Protocol   `json:"protocol,omitempty"`
-	Metadata   *Metadata   `json:"metaData,omitempty"`
-	Add        *Add        `json:"add,omitempty"`
-	Remove     *Remove     `json:"remove,omitempty"`
+	CommitInfo *CommitInfo `json:"commitInfo,omitempty" parquet:"-"`
+	Protocol   *Protocol   `json:"protocol,omitempty" parquet:"protocol,optional"`
+	Metadata   *Metadata   `json:"metaData,omitempty" parquet:"metaData,optional"`
+	Add        *Add        `json:"add,omitempty" parquet:"add,optional"`
+	Remove     *Remove     `json:"remove,omitempty" parquet:"remove,optional"`
 }
 
 // CommitInfo says when and by what an entry was written.
@@ -29,44 +19,66 @@ type CommitInfo struct {
 	Timestamp  int64  `json:"timestamp"`
 	Operation  string `json:"operation"`
 	EngineInfo string `json:"engineInfo,omitempty"`
-	TxnID      string `json:"txnId,omitempty"`
+	// Stamp is in tarn's own entries.
+	Stamp *Stamp `json:"tarn,omitempty"`
+}
+
+// Stamp ties an entry to the commit that made it.
+type Stamp struct {
+	ID  string `json:"id"`
+	Seq int64  `json:"seq"`
+	// SameAs is an earlier version with the same contents, after a compaction or an undo; -1 is before the first.
+	SameAs *int64 `json:"sameAs,omitempty"`
+	// CRC covers the rest of the entry, which would still parse if it were cut at a line.
+	CRC uint32 `json:"crc32c"`
 }
 
 // Protocol lists what a client must support to read or write the table.
 type Protocol struct {
-	MinReaderVersion int      `json:"minReaderVersion"`
-	MinWriterVersion int      `json:"minWriterVersion"`
-	ReaderFeatures   []string `json:"readerFeatures,omitempty"`
-	WriterFeatures   []string `json:"writerFeatures,omitempty"`
+	MinReaderVersion int32    `json:"minReaderVersion" parquet:"minReaderVersion"`
+	MinWriterVersion int32    `json:"minWriterVersion" parquet:"minWriterVersion"`
+	ReaderFeatures   []string `json:"readerFeatures,omitempty" parquet:"readerFeatures,optional,list"`
+	WriterFeatures   []string `json:"writerFeatures,omitempty" parquet:"writerFeatures,optional,list"`
 }
 
 // Metadata is the table's schema and settings.
 type Metadata struct {
-	ID               string            `json:"id"`
-	Name             string            `json:"name,omitempty"`
-	Description      string            `json:"description,omitempty"`
-	Format           Format            `json:"format"`
-	SchemaString     string            `json:"schemaString"`
-	PartitionColumns []string          `json:"partitionColumns"`
-	Configuration    map[string]string `json:"configuration"`
-	CreatedTime      int64             `json:"createdTime,omitempty"`
+	ID               string            `json:"id" parquet:"id"`
+	Name             string            `json:"name,omitempty" parquet:"name,optional"`
+	Description      string            `json:"description,omitempty" parquet:"description,optional"`
+	Format           Format            `json:"format" parquet:"format"`
+	SchemaString     string            `json:"schemaString" parquet:"schemaString"`
+	PartitionColumns []string          `json:"partitionColumns" parquet:"partitionColumns,list"`
+	Configuration    map[string]string `json:"configuration" parquet:"configuration"`
+	CreatedTime      int64             `json:"createdTime,omitempty" parquet:"createdTime,optional"`
 }
 
 // Format names the encoding of the data files.
 type Format struct {
-	Provider string            `json:"provider"`
-	Options  map[string]string `json:"options"`
+	Provider string            `json:"provider" parquet:"provider"`
+	Options  map[string]string `json:"options" parquet:"options"`
 }
 
 // Add brings a data file into the table. Path is a URI, relative to the table.
 type Add struct {
-	Path             string             `json:"path"`
-	PartitionValues  map[string]*string `json:"partitionValues"`
-	Size             int64              `json:"size"`
-	ModificationTime int64              `json:"modificationTime"`
-	DataChange       bool               `json:"dataChange"`
-	Stats            string             `json:"stats,omitempty"`
-	Tags             map[string]string  `json:"tags,omitempty"`
+	Path string `json:"path" parquet:"path"`
+	// PartitionValues are text. Empty text is null.
+	PartitionValues  map[string]string `json:"partitionValues" parquet:"partitionValues"`
+	Size             int64             `json:"size" parquet:"size"`
+	ModificationTime int64             `json:"modificationTime" parquet:"modificationTime"`
+	DataChange       bool              `json:"dataChange" parquet:"dataChange"`
+	Stats            string            `json:"stats,omitempty" parquet:"stats,optional"`
+	Tags             map[string]string `json:"tags,omitempty" parquet:"tags,optional"`
+	DeletionVector   *DeletionVector   `json:"deletionVector,omitempty" parquet:"deletionVector,optional"`
+}
+
+// DeletionVector marks rows of a file as deleted.
+type DeletionVector struct {
+	StorageType    string `json:"storageType" parquet:"storageType"`
+	PathOrInlineDv string `json:"pathOrInlineDv" parquet:"pathOrInlineDv"`
+	Offset         *int32 `json:"offset,omitempty" parquet:"offset,optional"`
+	SizeInBytes    int32  `json:"sizeInBytes" parquet:"sizeInBytes"`
+	Cardinality    int64  `json:"cardinality" parquet:"cardinality"`
 }
 
 // Stats is the JSON inside Add.Stats.
@@ -76,48 +88,7 @@ type Stats struct {
 
 // Remove takes a data file out of the table.
 type Remove struct {
-	Path              string `json:"path"`
-	DeletionTimestamp int64  `json:"deletionTimestamp"`
-	DataChange        bool   `json:"dataChange"`
-}
-
-// EntryName returns the file name of the entry for a version.
-func EntryName(version int64) string { return fmt.Sprintf("%020d.json", version) }
-
-// EntryVersion returns the version of the entry with that file name, if it is one.
-func EntryVersion(name string) (int64, bool) {
-	digits, ok := strings.CutSuffix(name, ".json")
-	version, err := strconv.ParseUint(digits, 10, 63)
-	return int64(version), ok && len(digits) == 20 && err == nil
-}
-
-// Encode returns the text of an entry: one action to a line.
-func Encode(actions []Action) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	for _, action := range actions {
-		if err := enc.Encode(action); err != nil {
-			return nil, err
-		}
-	}
-	return buf.Bytes(), nil
-}
-
-// Decode reads the actions of an entry.
-func Decode(entry []byte) ([]Action, error) {
-	var actions []Action
-	dec := json.NewDecoder(bytes.NewReader(entry))
-	for {
-		var action Action
-		err := dec.Decode(&action)
-		switch {
-		case errors.Is(err, io.EOF) && len(actions) == 0:
-			return nil, errors.New("it is empty")
-		case errors.Is(err, io.EOF):
-			return actions, nil
-		case err != nil:
-			return nil, err
-		}
-		actions = append(actions, action)
-	}
+	Path              string `json:"path" parquet:"path"`
+	DeletionTimestamp int64  `json:"deletionTimestamp" parquet:"deletionTimestamp,optional"`
+	DataChange        bool   `json:"dataChange" parquet:"dataChange"`
 }

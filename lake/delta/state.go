@@ -3,6 +3,7 @@ package delta
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 )
 
@@ -10,8 +11,6 @@ import (
 type State struct {
 	Protocol Protocol
 	Metadata Metadata
-	// LastCommit describes the latest entry.
-	LastCommit CommitInfo
 
 	files map[string]addedFile
 	added int
@@ -22,27 +21,41 @@ type addedFile struct {
 	order int
 }
 
-// Apply moves the state on by one entry.
+// Apply moves the state on by one entry. The order of an entry's actions means
+// nothing, so a file that is both removed and added stays.
 func (s *State) Apply(actions []Action) {
+	for _, action := range actions {
+		if action.Remove != nil {
+			delete(s.files, decoded(action.Remove.Path))
+		}
+	}
+	s.Restore(actions)
+}
+
+// Restore takes in the rows of a checkpoint, whose removals are only a record of the past.
+func (s *State) Restore(actions []Action) {
 	if s.files == nil {
 		s.files = map[string]addedFile{}
 	}
-	s.LastCommit = CommitInfo{}
 	for _, action := range actions {
 		switch {
-		case action.CommitInfo != nil:
-			s.LastCommit = *action.CommitInfo
 		case action.Protocol != nil:
 			s.Protocol = *action.Protocol
 		case action.Metadata != nil:
 			s.Metadata = *action.Metadata
-		case action.Remove != nil:
-			delete(s.files, action.Remove.Path)
 		case action.Add != nil:
 			s.added++
-			s.files[action.Add.Path] = addedFile{add: *action.Add, order: s.added}
+			s.files[decoded(action.Add.Path)] = addedFile{add: *action.Add, order: s.added}
 		}
 	}
+}
+
+// decoded gives a path one spelling, as writers differ in what they escape.
+func decoded(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
+		return plain
+	}
+	return path
 }
 
 // Files returns the live data files, oldest first.

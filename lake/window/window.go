@@ -87,11 +87,15 @@ func (t *Table) Read(ctx context.Context, first int64, count int, columns []int)
 	return rows, nil
 }
 
-func (t *Table) footer(path string) (*footer, error) {
+func (t *Table) footer(file lake.File) (*footer, error) {
+	path := file.Path
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f, ok := t.footers[path]; ok {
 		return f, nil
+	}
+	if err := (lake.Files{file}).Check(); err != nil {
+		return nil, err
 	}
 	f, err := readFooter(path)
 	if err != nil {
@@ -106,7 +110,7 @@ func (t *Table) footer(path string) (*footer, error) {
 
 // readFile fills into with the rows of one file, a column to a goroutine.
 func (t *Table) readFile(ctx context.Context, file lake.File, first int64, columns []int, into [][]lake.Cell) error {
-	f, err := t.footer(file.Path)
+	f, err := t.footer(file)
 	if err != nil {
 		return err
 	}
@@ -122,9 +126,9 @@ func (t *Table) readFile(ctx context.Context, file lake.File, first int64, colum
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a whole page
 	for at, c := range columns {
 		root := f.column(t.fields[c].Name)
-		if root == nil || file.Fields > 0 && c >= file.Fields {
+		if fixed, partitioned := file.Partition.Value(t.fields[c].Name); partitioned || root == nil || file.Fields > 0 && c >= file.Fields {
 			for _, row := range into {
-				row[at] = lake.NullCell
+				row[at] = fixed
 			}
 			continue
 		}
