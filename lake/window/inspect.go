@@ -30,7 +30,7 @@ type Group struct {
 type Chunk struct {
 	// Column is the dotted path of the stored column.
 	Column string
-	// Type is the physical type and its annotation.
+	// Type is the physical type and the type that it is read as.
 	Type                     string
 	Codec                    string
 	Encodings                []string
@@ -65,7 +65,7 @@ func Inspect(path string) (Layout, error) {
 
 func (l *leaf) describe(m *format.ColumnMetaData) Chunk {
 	c := Chunk{
-		Column: strings.Join(m.PathInSchema, "."), Type: strings.TrimSpace(m.Type.String() + " " + l.element.LogicalType.String()),
+		Column: strings.Join(m.PathInSchema, "."), Type: m.Type.String() + " as " + l.typ.String(),
 		Codec: m.Codec.String(), Values: m.NumValues, Compressed: m.TotalCompressedSize, Uncompressed: m.TotalUncompressedSize,
 		Nulls: lake.NullCell, Min: l.bound(m.Statistics.MinValue, m.Statistics.Min), Max: l.bound(m.Statistics.MaxValue, m.Statistics.Max),
 	}

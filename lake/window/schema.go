@@ -31,6 +31,7 @@ type node struct {
 type leaf struct {
 	index   int
 	column  *parquet.Column
+	typ     lake.Type
 	element *format.SchemaElement
 	cell    func(parquet.Value) lake.Cell
 }
@@ -90,7 +91,7 @@ func (s *schemaReader) value(c *parquet.Column, e *format.SchemaElement, at leve
 	n := &node{name: e.Name, present: at.definition}
 	if c.Leaf() {
 		n.typ, n.cell = scalar(e)
-		n.leaves = []*leaf{{index: len(s.leaves), column: c, element: e, cell: n.cell}}
+		n.leaves = []*leaf{{index: len(s.leaves), column: c, typ: n.typ, element: e, cell: n.cell}}
 		s.leaves = append(s.leaves, n.leaves[0])
 		return n
 	}

@@ -25,7 +25,9 @@ var frequencyKeys = ui.NewTable("Frequency", []ui.Row[*frequency]{
 
 const countColumn = 1
 
-func (r *rows) openFrequency(f lake.Field) {
+func (r *rows) openFrequency(f lake.Field) { r.settled(func() { r.count(f) }) }
+
+func (r *rows) count(f lake.Field) {
 	view := r.view
 	start(r.Browser, &r.finding, "Counting "+f.Name, func(ctx context.Context) (*explore.Table, error) { return view.Frequency(ctx, f) }, func(counts *explore.Table) {
 		s := &frequency{rows: r.newRows(counts), of: r}

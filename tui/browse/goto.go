@@ -16,7 +16,7 @@ import (
 func (r *rows) askSearch() {
 	(&dialog.Prompt{Heading: "Search", Help: "Then n and N go to the next and the previous match.", Submit: func(text string) error {
 		if r.grid.Highlight = text; text != "" {
-			r.search(r.grid.Row(), explore.Forward)
+			r.settled(func() { r.search(r.grid.Row(), explore.Forward) })
 		}
 		return nil
 	}}).Open(r.sh)
@@ -69,7 +69,7 @@ func (r *rows) askKey() {
 			}
 			key = append(key, cell)
 		}
-		r.findKey(key)
+		r.settled(func() { r.findKey(key) })
 		return nil
 	}
 	form.Open(r.sh)

@@ -40,9 +40,9 @@ func (b *Browser) Objects(hint string) ui.Screen {
 		{Title: "Name", Text: func(o *lake.Object) string { return o.Name.String() }},
 		{Title: "Rows", Right: true, Text: func(o *lake.Object) string { return draw.Count(o.Files.Rows()) }},
 		{Title: "Size", Right: true, Text: func(o *lake.Object) string { return draw.Bytes(o.Files.Size()) }},
-		{Title: "Key", Text: func(o *lake.Object) string { return strings.Join(o.Key, ", ") }},
+		{Title: "Key", Least: 7, Text: func(o *lake.Object) string { return strings.Join(o.Key, ", ") }},
 		{Title: "Category", Text: func(o *lake.Object) string { return string(o.Category) }},
-		{Title: "Last write", Text: func(o *lake.Object) string { return draw.When(o.Written) }, Style: list.Muted[*lake.Object]},
+		{Title: "Last write", Text: func(o *lake.Object) string { return draw.Day(o.Written) }, Style: list.Muted[*lake.Object]},
 		{Title: "Label", Text: func(o *lake.Object) string { return o.Label }, Style: list.Muted[*lake.Object], Find: true},
 	}
 	s.Empty, s.Advice = "No objects yet", "Press i to import a file, or 4 to install a kit."
@@ -77,7 +77,8 @@ func (s *objects) selected() *lake.Object {
 	return o
 }
 
-func (s *objects) open() { s.OpenObject(s.selected().Name.String()) }
+// open needs no background work, so keys typed ahead reach the rows.
+func (s *objects) open() { s.show(s.explorer.Object(s.selected())) }
 
 func (s *objects) askImport() {
 	(&dialog.Prompt{Heading: "Import the file", Help: "CSV, JSON, Parquet or xlsx, or a folder of them.", Complete: completePath, Submit: func(text string) error {

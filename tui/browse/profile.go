@@ -61,12 +61,12 @@ func (t *table) newProfile(old *profile) *profile {
 		return func(s *summary) string { return unless(!s.done || s.err != nil, text(s)) }
 	}
 	p.Columns = []list.Column[*summary]{
-		{Title: "Column", Text: func(s *summary) string { return s.Name }},
+		{Title: "Column", Least: 18, Text: func(s *summary) string { return s.Name }},
 		{Title: "Nulls", Right: true, Text: figure(func(s *summary) string { return draw.Count(s.Nulls) })},
 		{Title: "Distinct", Right: true, Text: figure(func(s *summary) string { return draw.Count(s.Distinct) })},
 		{Title: "Shape", Text: figure((*summary).sparkline), Style: func(*summary) lipgloss.Style { return style.Key }},
-		{Title: "Min", Text: figure(func(s *summary) string { return draw.Cut(s.spell(s.Min), 20) })},
-		{Title: "Max", Text: figure(func(s *summary) string { return draw.Cut(s.spell(s.Max), 20) })},
+		{Title: "Min", Least: 10, Text: figure(func(s *summary) string { return draw.Cut(s.spell(s.Min), 20) })},
+		{Title: "Max", Least: 10, Text: figure(func(s *summary) string { return draw.Cut(s.spell(s.Max), 20) })},
 		{Title: "Type", Text: func(s *summary) string { return s.Type.String() }, Style: list.Muted[*summary]},
 	}
 	p.Heading, p.Detail, p.Activate, p.DetailHeight = "Profile of "+draw.Plural(p.view.Len(), "row"), (*summary).detail, p.showColumn, 9

@@ -28,6 +28,8 @@ type rows struct {
 	// wanted is query, or the one that is on its way, which further keys build on.
 	wanted  explore.Query
 	earlier []explore.Query
+	// queued waits for the rows that are on their way.
+	queued func()
 
 	viewing, finding, exporting ui.Task
 }
@@ -48,7 +50,7 @@ var rowKeys = ui.NewTable("Rows", []ui.Row[*rows]{
 	{Keys: "#", Label: "go to row", Help: "Go to a row by its number, or by a percentage", Unavailable: (*rows).noRows, Run: (*rows).askRow},
 	{Keys: "K", Label: "go to key", Help: "Go to the row that has a key", Unavailable: (*rows).noKey, Run: (*rows).askKey},
 	{Keys: "F", Label: "frequency", Help: "Count the rows of each value of the column", Place: ui.Footer, Unavailable: (*rows).noRows, Run: func(r *rows) { r.openFrequency(r.grid.Field()) }},
-	{Keys: "w", Label: "export", Help: "Write the visible columns of these rows, in this order, to a file", Run: (*rows).askExport},
+	{Keys: "w", Label: "export", Help: "Write the visible columns of these rows, in this order, to a file", Run: func(r *rows) { r.settled(r.askExport) }},
 })
 
 func (b *Browser) newRows(base *explore.Table) *rows {
@@ -74,10 +76,14 @@ func (r *rows) load(q explore.Query, loaded func()) {
 	r.finding.Cancel()
 	r.viewing.Cancel()
 	show := func(view *explore.Table, err error) {
-		if r.wanted = r.query; !r.sh.Fail(err) {
-			r.finding.Cancel()
-			r.setView(q, view)
-			loaded()
+		queued := r.queued
+		if r.wanted, r.queued = r.query, nil; r.sh.Fail(err) {
+			return
+		}
+		r.finding.Cancel()
+		r.setView(q, view)
+		if loaded(); queued != nil {
+			queued()
 		}
 	}
 	if r.wanted = q; q.Plain() {
@@ -89,6 +95,15 @@ func (r *rows) load(q explore.Query, loaded func()) {
 		label = "Sorting"
 	}
 	attempt(r.Browser, &r.viewing, label, func(ctx context.Context) (*explore.Table, error) { return base.View(ctx, q) }, show)
+}
+
+// settled runs an action on the rows that the user has asked for, which may not have come yet.
+func (r *rows) settled(action func()) {
+	if r.viewing.Running() {
+		r.queued = action
+	} else {
+		action()
+	}
 }
 
 func (r *rows) change(q explore.Query) {
@@ -222,7 +237,7 @@ func (r *rows) Status() (left, right string) { return r.grid.Status() }
 func (r *rows) Close() {
 	r.viewing.Cancel()
 	r.finding.Cancel()
-	r.exporting.Cancel()
+	r.exporting.Interrupt() // so that the user is told
 	r.grid.Close()
 	if r.view != r.base {
 		r.sh.Release(r.view)

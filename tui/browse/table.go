@@ -47,10 +47,14 @@ var paneNames = [...]string{rowsTab: "Rows", profileTab: "Profile", schemaTab: "
 var tableKeys = ui.NewTable("An object or a file", []ui.Row[*table]{
 	{Keys: "tab ]", Label: "next tab", Help: "Go round the rows, the profile, the schema and the storage", Place: ui.Footer, Run: func(t *table) { t.show(t.tab + 1) }},
 	{Keys: "shift+tab [", Label: "previous tab", Help: "Go round the other way", Run: func(t *table) { t.show(t.tab - 1) }},
-	{Keys: "I", Label: "profile", Help: "Sum up each column of these rows: nulls, distinct values, range and histogram", Run: func(t *table) { t.show(profileTab) }},
+	{Keys: "I", Label: "profile", Help: "Sum up each column of these rows: nulls, distinct values, range and histogram", Run: func(t *table) {
+		t.rows.settled(func() { t.show(profileTab) })
+	}},
 	{Keys: "esc", Label: "rows", Help: "Go back to the rows", When: func(t *table) bool { return t.tab != rowsTab && !t.sh.Busy() }, Place: ui.Footer, Run: func(t *table) { t.show(rowsTab) }},
-	{Keys: "Q", Label: "SQL", Help: "Open the SQL console, with these rows as the table this", Run: func(t *table) { t.openConsole(t.rows.view, "select * from "+explore.This) }},
-	{Keys: "T", Label: "make transform", Help: "Save the filters and the visible columns as a new transform", Writes: true, Run: (*table).askTransform},
+	{Keys: "Q", Label: "SQL", Help: "Open the SQL console, with these rows as the table this", Run: func(t *table) {
+		t.rows.settled(func() { t.openConsole(t.rows.view, "select * from "+explore.This) })
+	}},
+	{Keys: "T", Label: "make transform", Help: "Save the filters and the visible columns as a new transform", Writes: true, Run: func(t *table) { t.rows.settled(t.askTransform) }},
 	{Keys: "i", Label: "import", Help: "Load this file into an object", Writes: true, When: (*table).isFile, Run: func(t *table) { t.openImport(t.rows.base.Path, t.rows.base.Options) }},
 	{Keys: "A", Label: "alter", Help: "Change this object's fields, key and settings", Writes: true, When: (*table).isObject, Run: func(t *table) { t.openEditor(t.rows.base.Object) }},
 	{Keys: "q", Label: "quit", Help: "Leave tarn, from the file that it was started on", When: func(t *table) bool { return t.first }, Run: func(t *table) { t.sh.Quit() }},

@@ -102,11 +102,6 @@ func (p *Prompt) View(width, height int) string {
 	case p.Help != "":
 		lines = append(lines, draw.Styled(style.Muted, draw.WrapData(p.Help, width))...)
 	}
-	if p.Complete == nil {
-		return draw.Lines(lines...)
-	}
-	// A steady height keeps the text from jumping as suggestions come and go.
-	height = min(height, suggestions+3)
 	lines = append(lines, p.menu.View(width, max(min(suggestions, height-len(lines)), 0))...)
-	return draw.Lines(draw.Frame(draw.Lines(lines...), width, height)...)
+	return draw.Lines(lines[:min(len(lines), height)]...)
 }

@@ -24,11 +24,21 @@ func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
 // When returns a moment in the local zone. It is not relative, since an idle screen is never redrawn.
 func When(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
+// Day is When for a narrow column: the time of day for today, and otherwise the date.
+func Day(t time.Time) string {
+	date, clock, _ := strings.Cut(When(t), " ")
+	if strings.HasPrefix(When(time.Now()), date) {
+		return clock
+	}
+	return date
+}
+
 // Bar returns a bar that fills a fraction of width cells. Any fraction above 0 shows.
 func Bar(fraction float64, width int) string {
 	if fraction <= 0 || width <= 0 {
 		return ""
 	}
-	eighths := max(1, int(min(fraction, 1)*float64(width*8)+0.5))
-	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+	// Blocks of less than full height keep the bars of neighbouring lines apart.
+	halves := max(1, int(min(fraction, 1)*float64(width*2)+0.5))
+	return strings.Repeat("▆", halves/2) + strings.Repeat("▖", halves%2)
 }

@@ -105,7 +105,10 @@ func Styled(s lipgloss.Style, lines []string) []string {
 }
 
 // Select marks a styled line as the one under the cursor, keeping its colours.
-func Select(line string) string {
-	start, _, _ := strings.Cut(style.Row.Render("\x00"), "\x00")
+func Select(line string) string { return Under(style.Row, line) }
+
+// Under lays a style under a styled line. Unlike Render, it underlines a line in one run rather than letter by letter.
+func Under(s lipgloss.Style, line string) string {
+	start, _, _ := strings.Cut(s.Render("x"), "x")
 	return start + strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+start) + ansi.ResetStyle
 }

@@ -132,7 +132,7 @@ func (g *Grid) typeName(p placed) string {
 			name = "key"
 		}
 	}
-	return style.Muted.Underline(true).UnderlineSpaces(true).Render(" " + g.align(name, p) + " ")
+	return draw.Under(style.Muted.Underline(true), " "+g.align(name, p)+" ")
 }
 
 func (g *Grid) cell(row int64, p placed) string {

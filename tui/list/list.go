@@ -22,6 +22,8 @@ type Column[T any] struct {
 	// Style, if not nil, colours a cell.
 	Style func(T) lipgloss.Style
 	Right bool
+	// Least is how narrow the column may get before later ones are left out; 0 picks a usual width.
+	Least int
 	// Find makes fuzzy find search this column as well as the first.
 	Find bool
 }

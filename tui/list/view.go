@@ -1,6 +1,7 @@
 package list
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +69,7 @@ func (p *Pane[T]) outline() []int {
 
 // fit returns each column's width; 0 leaves a column out.
 func (p *Pane[T]) fit(width int) []int {
-	const narrowest, narrowestFirst = 16, 28
+	usual := [...]int{28, 16} // the least for the first column, and for the others
 	widths := slices.Clone(p.widths)
 	for len(widths) > 0 {
 		over, widest, slack := -gap-width, 0, 0
@@ -76,11 +77,8 @@ func (p *Pane[T]) fit(width int) []int {
 			if w > 0 {
 				over += w + gap
 			}
-			if c == 0 {
-				w -= narrowestFirst - narrowest
-			}
-			if w-narrowest > slack {
-				widest, slack = c, w-narrowest
+			if spare := w - cmp.Or(p.Columns[c].Least, usual[min(c, 1)]); spare > slack {
+				widest, slack = c, spare
 			}
 		}
 		switch {
