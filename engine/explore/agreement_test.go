@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tarn/engine/duck"
+	"tarn/engine/explore"
+	"tarn/engine/files"
 	"tarn/engine/sqltext"
 	"tarn/lake/window"
 )
@@ -43,9 +45,9 @@ func TestTheGridAndTheEngineReadTheSameCells(t *testing.T) {
 			if err == nil {
 				_, err = table.Read(t.Context(), 0, int(table.Len()), nil)
 			}
-			if unreadable := slices.Contains(engineOnly, name); unreadable != errors.Is(err, window.ErrUnreadable) {
-				t.Fatalf("expected to be unreadable: %t; got: %v", unreadable, err)
-			} else if unreadable || slices.Contains(windowOnly, name) {
+			if refused := slices.Contains(engineOnly, name); refused != errors.Is(err, window.ErrUnreadable) {
+				t.Fatalf("expected to be unreadable: %t; got: %v", refused, err)
+			} else if refused || slices.Contains(windowOnly, name) {
 				return
 			}
 			want, err := db.Rows(t.Context(), "FROM read_parquet("+sqltext.String(path)+")")
@@ -68,5 +70,55 @@ func TestTheGridAndTheEngineReadTheSameCells(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// No reader here decodes the LZ4 framing that the format has withdrawn.
+var unreadable = []string{"hadoop_lz4_compressed", "hadoop_lz4_compressed_larger", "non_hadoop_lz4_compressed"}
+
+func TestEverySampleOpensAndKeepsItsCellsWhenSorted(t *testing.T) {
+	e := newExplorer(t)
+	for _, path := range sampleFiles(t) {
+		name := strings.TrimSuffix(filepath.Base(path), ".parquet")
+		t.Run(name, func(t *testing.T) {
+			table, err := e.Open(t.Context(), path, files.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if slices.Contains(unreadable, name) {
+				if _, err := table.Read(t.Context(), 0, 1, nil); err == nil || !strings.Contains(err.Error(), "LZ4") {
+					t.Fatalf("got %v, want the codec named", err)
+				}
+				return
+			}
+			want := read(t, table)
+			if slices.Contains(windowOnly, name) {
+				return
+			}
+			got := read(t, view(t, table, explore.Query{Sorts: []explore.Sort{{Field: table.Fields()[0].Name}}}))
+			slices.Sort(want)
+			if slices.Sort(got); !slices.Equal(got, want) {
+				t.Errorf("sorting changed cells (-before +after):\n%s", cmp.Diff(want, got))
+			}
+		})
+	}
+}
+
+// everyType has the types that the samples lack, with awkward values.
+const everyType = `SELECT * FROM (VALUES
+	(1.1::FLOAT, 0.1::DOUBLE + 0.2, 'it''s', 18446744073709551615::UBIGINT, -0.05::DECIMAL(4,2), true, DATE '1500-01-01', TIMESTAMP '2025-03-31 14:30:00.5',
+	 TIMESTAMPTZ '2025-03-31 14:30:00+09', TIME '23:59:01.25', '550e8400-e29b-41d4-a716-446655440000'::UUID, INTERVAL '14 months 1 day 90 minutes', '\x00\xFF'::BLOB),
+	('nan', '-inf', '', 0, 0, false, '9999-12-31', '1969-12-31 23:59:59.999999', '1970-01-01', '00:00:00', '00000000-0000-0000-0000-000000000001', '0 days', ''),
+	(3e38, 1e-300, e'a\nb"', 1, 1, NULL, '2025-01-01', '2025-01-01', '2025-01-01', '01:00:00', '00000000-0000-0000-0000-000000000002', '2 days', 'x'),
+	(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+) t(f32, f64, "Odd ""Name", u64, d, "end", day, clock, moment, time_of_day, id, span, raw)`
+
+func TestTheReadersAgreeOnTypesThatTheSamplesLack(t *testing.T) {
+	db := duck.New(duck.Options{})
+	t.Cleanup(func() { _ = db.Close() })
+	want, err := db.Rows(t.Context(), everyType)
+	got, readErr := tableOf(t, everyType).Read(t.Context(), 0, 10, nil)
+	if diff := cmp.Diff(want, got); err != nil || readErr != nil || diff != "" {
+		t.Errorf("%v, %v (-engine +grid):\n%s", err, readErr, diff)
 	}
 }

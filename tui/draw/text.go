@@ -109,6 +109,28 @@ func Select(line string) string { return Under(style.Row, line) }
 
 // Under lays a style under a styled line. Unlike Render, it underlines a line in one run rather than letter by letter.
 func Under(s lipgloss.Style, line string) string {
-	start, _, _ := strings.Cut(s.Render("x"), "x")
+	start := opening(s)
 	return start + strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+start) + ansi.ResetStyle
+}
+
+func opening(s lipgloss.Style) string {
+	start, _, _ := strings.Cut(s.Render("x"), "x")
+	return start
+}
+
+// Inks remembers the escape codes of styles for one frame. Style.Render takes
+// microseconds, which the hundreds of cells of a grid would add up.
+type Inks map[*lipgloss.Style]string
+
+// Render colours one line of plain text.
+func (inks Inks) Render(s *lipgloss.Style, text string) string {
+	start, ok := inks[s]
+	if !ok {
+		start = opening(*s)
+		inks[s] = start
+	}
+	if start == "" {
+		return text
+	}
+	return start + text + ansi.ResetStyle
 }

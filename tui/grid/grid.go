@@ -54,6 +54,7 @@ type Grid struct {
 	at     int   // the cursor's place in order
 	left   int   // the first unpinned place in view
 	placed []placed
+	inks   draw.Inks
 	task   ui.Task
 }
 

@@ -36,20 +36,20 @@ var recordKeys = ui.NewTable("Record", []ui.Row[*record]{
 
 func (g *Grid) openRecord() {
 	r := &record{grid: g}
-	spell := func(m member) (string, lipgloss.Style) { return Spell(m.cell, m.Type, widestColumn) }
+	shown := func(m member) (string, lipgloss.Style) { return Spell(m.cell, m.Type, widestColumn) }
 	r.Columns = []list.Column[member]{
 		{Title: "Field", Text: func(m member) string { return m.Name }},
 		{
 			Title: "Value", Find: true,
-			Text:  func(m member) string { text, _ := spell(m); return text },
-			Style: func(m member) lipgloss.Style { _, look := spell(m); return look },
+			Text:  func(m member) string { text, _ := shown(m); return text },
+			Style: func(m member) lipgloss.Style { _, look := shown(m); return look },
 		},
 		{Title: "Type", Text: func(m member) string { return m.Type.String() }, Style: list.Muted[member]},
 	}
 	r.Detail = func(m member, width, height int) (string, []string) {
 		const most = 1 << 16
 		if m.cell.Null || m.cell.Text == "" {
-			text, look := spell(m)
+			text, look := shown(m)
 			return m.Name, []string{look.Render(text)}
 		}
 		if len(m.cell.Text) < most {

@@ -19,6 +19,7 @@ func (g *Grid) View(width, height int) string {
 	if len(g.order) == 0 {
 		return ""
 	}
+	g.inks = draw.Inks{}
 	from, to := g.cursor.Fit(g.Len(), height-headerLines)
 	gutter := max(len(strconv.FormatInt(to, 10)), 3) + 1
 	g.place(gutter+1, width, from, to)
@@ -38,11 +39,11 @@ func (g *Grid) View(width, height int) string {
 	for row := from; row < to; row++ {
 		number := draw.FitRight(strconv.FormatInt(row+1, 10), gutter)
 		cell := func(p placed) string { return g.cell(row, p) }
-		current, look := row == g.Row() && !g.Blurred, style.Muted
+		current, look := row == g.Row() && !g.Blurred, &style.Muted
 		if current {
-			look = style.Accent
+			look = &style.Accent
 		}
-		line := g.line(look.Render(number), width, cell)
+		line := g.line(g.inks.Render(look, number), width, cell)
 		if room := width - g.end(); g.Tail != nil && room > 0 {
 			line += draw.Cut(g.Tail(row, room), room)
 		}
@@ -61,14 +62,14 @@ func (g *Grid) View(width, height int) string {
 func (g *Grid) line(gutter string, width int, cell func(placed) string) string {
 	var b strings.Builder
 	b.WriteString(gutter + " ")
-	rule := style.Border.Render("│")
+	rule := g.inks.Render(&style.Border, "│")
 	for i, p := range g.placed {
 		b.WriteString(cell(p))
 		if p.x+p.width+2 >= width {
 			break
 		}
 		if p.pinned && i+1 < len(g.placed) && !g.placed[i+1].pinned {
-			b.WriteString(style.Key.Render("┃"))
+			b.WriteString(g.inks.Render(&style.Key, "┃"))
 		} else {
 			b.WriteString(rule)
 		}
@@ -89,8 +90,8 @@ func (g *Grid) mark(column int) Mark {
 	return g.ColumnMark(column)
 }
 
-func (m Mark) style() lipgloss.Style {
-	return [...]lipgloss.Style{style.Plain, style.Added, style.Changed, style.Dropped}[m]
+func (m Mark) style() *lipgloss.Style {
+	return [...]*lipgloss.Style{&style.Plain, &style.Added, &style.Changed, &style.Dropped}[m]
 }
 
 // sign shows a mark without colour.
@@ -112,11 +113,11 @@ func (g *Grid) align(text string, p placed) string {
 }
 
 func (g *Grid) name(p placed) string {
-	column, look := g.order[p.at], style.Strong
+	column, look := g.order[p.at], &style.Strong
 	if mark := g.mark(column); mark != Unmarked {
 		look = mark.style()
 	} else if p.at == g.at && !g.Blurred {
-		look = style.Accent
+		look = &style.Accent
 	}
 	return " " + g.align(look.Render(g.heading(column)), p) + " "
 }
@@ -138,7 +139,7 @@ func (g *Grid) typeName(p placed) string {
 func (g *Grid) cell(row int64, p placed) string {
 	column := g.order[p.at]
 	cell, ok := g.cells.at(row, column)
-	text, look := Spell(cell, g.fields[column].Type, p.width)
+	text, look := spell(cell, g.fields[column].Type, p.width)
 	if !ok {
 		text = ""
 	}
@@ -152,7 +153,7 @@ func (g *Grid) cell(row int64, p placed) string {
 	case whole == Added || whole == Dropped:
 		look = whole.style()
 	case g.Highlight != "" && strings.Contains(strings.ToLower(text), strings.ToLower(g.Highlight)) && !cell.Null:
-		look = style.Match
+		look = &style.Match
 	}
 	if row == g.Row() && p.at == g.at && !g.Blurred {
 		return style.Cursor.Render(lead + g.align(text, p) + " ")
@@ -160,26 +161,31 @@ func (g *Grid) cell(row int64, p placed) string {
 	if mark != Unmarked {
 		lead = style.Warning.Render(lead)
 	}
-	return lead + g.align(look.Render(draw.Cut(text, p.width)), p) + " "
+	return lead + g.align(g.inks.Render(look, draw.Cut(text, p.width)), p) + " "
 }
 
 // Spell returns how a cell is shown in about width cells: safe text, and its
 // style. Null, empty text and spaces at either end are all made visible.
 func Spell(cell lake.Cell, t lake.Type, width int) (string, lipgloss.Style) {
+	text, look := spell(cell, t, width)
+	return text, *look
+}
+
+func spell(cell lake.Cell, t lake.Type, width int) (string, *lipgloss.Style) {
 	text := draw.Data(cell.Text, width)
 	switch {
 	case cell.Null:
-		return "∅", style.Muted
+		return "∅", &style.Muted
 	case text == "":
-		return `""`, style.Muted
+		return `""`, &style.Muted
 	case t.Numeric():
-		return text, style.Number
+		return text, &style.Number
 	case t.Temporal():
-		return text, style.Time
+		return text, &style.Time
 	case t.Nested() || t.Kind == lake.Bytes:
-		return text, style.Nested
+		return text, &style.Nested
 	}
 	rest := strings.TrimLeft(text, " ")
 	core := strings.TrimRight(rest, " ")
-	return strings.Repeat("·", len(text)-len(rest)) + core + strings.Repeat("·", len(rest)-len(core)), style.Plain
+	return strings.Repeat("·", len(text)-len(rest)) + core + strings.Repeat("·", len(rest)-len(core)), &style.Plain
 }
