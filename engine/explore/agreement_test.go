@@ -28,11 +28,11 @@ func sampleFiles(t *testing.T) []string {
 
 // The files of apache/parquet-testing that only one of the readers gets right.
 var (
-	engineOnly = []string{
-		"column_chunk_key_value_metadata", "datapage_v2_empty_datapage.snappy",
+	engineOnly = []string{"column_chunk_key_value_metadata", "datapage_v2_empty_datapage.snappy"}
+	windowOnly = []string{
+		"byte_stream_split_extended.gzip", "int96_from_spark", "map_no_value",
 		"hadoop_lz4_compressed", "hadoop_lz4_compressed_larger", "non_hadoop_lz4_compressed",
 	}
-	windowOnly = []string{"byte_stream_split_extended.gzip", "int96_from_spark", "map_no_value"}
 )
 
 func TestTheGridAndTheEngineReadTheSameCells(t *testing.T) {
@@ -73,9 +73,6 @@ func TestTheGridAndTheEngineReadTheSameCells(t *testing.T) {
 	}
 }
 
-// No reader here decodes the LZ4 framing that the format has withdrawn.
-var unreadable = []string{"hadoop_lz4_compressed", "hadoop_lz4_compressed_larger", "non_hadoop_lz4_compressed"}
-
 func TestEverySampleOpensAndKeepsItsCellsWhenSorted(t *testing.T) {
 	e := newExplorer(t)
 	for _, path := range sampleFiles(t) {
@@ -84,12 +81,6 @@ func TestEverySampleOpensAndKeepsItsCellsWhenSorted(t *testing.T) {
 			table, err := e.Open(t.Context(), path, files.Options{})
 			if err != nil {
 				t.Fatal(err)
-			}
-			if slices.Contains(unreadable, name) {
-				if _, err := table.Read(t.Context(), 0, 1, nil); err == nil || !strings.Contains(err.Error(), "LZ4") {
-					t.Fatalf("got %v, want the codec named", err)
-				}
-				return
 			}
 			want := read(t, table)
 			if slices.Contains(windowOnly, name) {

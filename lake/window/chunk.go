@@ -2,6 +2,7 @@ package window
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ type chunk struct {
 	stored   *parquet.FileColumnChunk
 	metadata *format.ColumnMetaData
 	repeated bool
+	inflate  bool
 	data     io.ReaderAt
 }
 
@@ -31,7 +33,11 @@ func (c chunk) read(ctx context.Context, first, count int64) ([]parquet.Value, e
 	if err != nil {
 		return nil, err
 	}
-	pages := c.stored.PagesFrom(cut)
+	var source io.ReaderAt = cut
+	if c.inflate {
+		source = &inflater{pages: bufio.NewReader(io.NewSectionReader(cut, c.start(), c.metadata.TotalCompressedSize)), codec: c.metadata.Codec}
+	}
+	pages := c.stored.PagesFrom(source)
 	defer func() { _ = pages.Close() }() // it only returns buffers to their pool
 	for values < c.metadata.NumValues && !want.done {
 		if err := ctx.Err(); err != nil {
@@ -54,13 +60,14 @@ func (c chunk) read(ctx context.Context, first, count int64) ([]parquet.Value, e
 	return want.values, nil
 }
 
+func (c chunk) start() int64 {
+	return cmp.Or(c.metadata.DictionaryPageOffset, c.metadata.DataPageOffset)
+}
+
 // skipTo advances want past the pages that end before its first row. It returns
 // the file without them, and how many values they hold.
 func (c chunk) skipTo(want *selection) (cut without, values int64, err error) {
-	start := c.metadata.DataPageOffset
-	if c.metadata.DictionaryPageOffset != 0 {
-		start = c.metadata.DictionaryPageOffset
-	}
+	start := c.start()
 	cut = without{data: c.data, from: start, to: start}
 	section := io.NewSectionReader(c.data, start, c.metadata.TotalCompressedSize)
 	buffer := bufio.NewReaderSize(section, 512)

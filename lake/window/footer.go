@@ -22,6 +22,7 @@ type footer struct {
 	columns  []*node
 	byName   map[string]*node // in lower case
 	leaves   []*leaf
+	inflate  bool // groups are those of the file's uncompressedTwin
 }
 
 func readFooter(path string) (*footer, error) {
@@ -35,11 +36,17 @@ func readFooter(path string) (*footer, error) {
 		return nil, err
 	}
 	return f, guarded(path, func() error {
-		file, err := parquet.OpenFile(data, f.info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		file, err := openFooter(data, f.info.Size())
 		if err != nil {
 			return err
 		}
-		f.metadata, f.groups = file.Metadata(), file.RowGroups()
+		f.metadata = file.Metadata()
+		if f.inflate = needsInflating(f.metadata); f.inflate {
+			if file, err = uncompressedTwin(*f.metadata); err != nil {
+				return err
+			}
+		}
+		f.groups = file.RowGroups()
 		schema := schemaReader{elements: f.metadata.Schema[1:]}
 		for _, column := range file.Root().Columns() {
 			f.add(schema.field(column, level{}))
@@ -50,6 +57,10 @@ func readFooter(path string) (*footer, error) {
 		}
 		return schema.err
 	})
+}
+
+func openFooter(data io.ReaderAt, size int64) (*parquet.File, error) {
+	return parquet.OpenFile(data, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 }
 
 // add numbers a repeated name as DuckDB does, so that a filter finds the column that the grid shows.
@@ -101,5 +112,5 @@ func (f *footer) readColumn(ctx context.Context, data io.ReaderAt, column *node,
 
 func (f *footer) chunk(data io.ReaderAt, group int, l *leaf) chunk {
 	stored, _ := f.groups[group].ColumnChunks()[l.index].(*parquet.FileColumnChunk)
-	return chunk{stored: stored, metadata: &f.metadata.RowGroups[group].Columns[l.index].MetaData, repeated: l.column.MaxRepetitionLevel() > 0, data: data}
+	return chunk{stored: stored, metadata: &f.metadata.RowGroups[group].Columns[l.index].MetaData, repeated: l.column.MaxRepetitionLevel() > 0, data: data, inflate: f.inflate}
 }

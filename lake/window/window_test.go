@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"pgregory.net/rapid"
 
@@ -74,8 +75,9 @@ func TestAnyWindowHoldsExactlyItsRows(t *testing.T) {
 		}
 		rows, want = append(rows, r), append(want, r.Key+"|"+tier+"|"+strings.ReplaceAll(fmt.Sprint(r.Copies), " ", ","))
 	}
-	for _, version := range []int{1, 2} {
-		small := []parquet.WriterOption{parquet.DataPageVersion(version), parquet.PageBufferSize(64), parquet.MaxRowsPerRowGroup(230), parquet.Compression(&parquet.Snappy)}
+	for i, codec := range []compress.Codec{&parquet.Snappy, &parquet.Snappy, &parquet.Lz4Raw, &parquet.Lz4Raw} {
+		version := i%2 + 1
+		small := []parquet.WriterOption{parquet.DataPageVersion(version), parquet.PageBufferSize(64), parquet.MaxRowsPerRowGroup(230), parquet.Compression(codec)}
 		first, second := open(t, write(t, rows[:300], small...)), open(t, write(t, rows[300:], small...))
 		table := window.OpenFiles(first.Fields(), slices.Concat(first.Files(), second.Files()))
 		rapid.Check(t, func(r *rapid.T) {
@@ -124,7 +126,12 @@ func TestAFileThatIsReplacedIsNotMisread(t *testing.T) {
 }
 
 func TestDamageIsAnErrorAndNeverAPanic(t *testing.T) {
-	path := write(t, []pair{{1, 2}, {3, 4}})
+	damage(t, write(t, []pair{{1, 2}, {3, 4}}))
+	damage(t, write(t, []pair{{1, 2}, {3, 4}}, parquet.Compression(&parquet.Lz4Raw)))
+}
+
+func damage(t *testing.T, path string) {
+	t.Helper()
 	whole, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -179,5 +186,28 @@ func TestTheFormatsOwnFilesHoldTheirPublishedValues(t *testing.T) {
 		if err != nil || !slices.EqualFunc(rows.Cells, records[1:], same) {
 			t.Errorf("the cells differ from %s (%v)", path, err)
 		}
+	}
+}
+
+// DuckDB cannot read the older LZ4, but the samples hold the same rows under the newer one.
+func TestTheOlderLZ4HoldsTheSameRowsAsTheNewer(t *testing.T) {
+	dir := filepath.Join(os.Getenv("TARN_SAMPLES"), "parquet")
+	if _, err := os.Stat(dir); err != nil {
+		t.Skip("TARN_SAMPLES does not name a folder with the parquet-testing files")
+	}
+	read := func(name string) []string {
+		rows, err := open(t, filepath.Join(dir, name+".parquet")).Read(t.Context(), 0, 20_000, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return lines(rows)
+	}
+	for _, name := range []string{"hadoop_lz4_compressed", "non_hadoop_lz4_compressed"} {
+		if got, want := read(name), read("lz4_raw_compressed"); !slices.Equal(got, want) {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+	if !slices.Equal(read("hadoop_lz4_compressed_larger"), read("lz4_raw_compressed_larger")) {
+		t.Error("the larger files differ")
 	}
 }

@@ -101,6 +101,7 @@ func Overlay(lines []string, block string, x, y int) {
 func Empty(heading, advice string, width, height int) string {
 	lines := append(Styled(style.Strong, WrapData(heading, width-4)), "")
 	lines = append(lines, Styled(style.Muted, WrapData(advice, min(width-4, 64)))...)
+	lines = lines[:max(min(len(lines), height), 0)]
 	for i, line := range lines {
 		lines[i] = Repeat(" ", (width-Width(line))/2) + line
 	}

@@ -1,0 +1,58 @@
+package browse_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestImportingShowsTypesTheKeyAndTheEffectFirst(t *testing.T) {
+	e := workspace(t)
+	save(t, "donors.csv", "DonorId,Zip,City\n1,10115,Berlin\n2,10115,Berlin\n")
+	d := open(t, e).Press("i").Type("don").Press("tab", "enter").See("key DonorId").Sweep()
+	d.Press("l", "t").Type("text").Press("enter").SeeRow("key", "text", "text")
+	d.Press("K", "h", "K", "enter").Sweep().Press("enter").See("10115").NotSee("inserted") // the key repeats, and the form says so
+	d.Press("esc", "K", "l", "K", "enter", "enter").See("a new object").SeeRow("2", "inserted").Sweep()
+	d.Press("y").See("Objects › donors").SeeRow("2", "10115", "Berlin")
+	stored(t, e, "select typeof(Zip), count(*) from donors group by 1", "VARCHAR,2")
+	d.Press("esc").Click("Runs").SeeRow("import donors.csv", "completed", "+2").Sweep().Press("enter").See("2 inserted").Sweep()
+}
+
+func TestAnImportThatIsTypedAheadOrDeclinedWritesNothing(t *testing.T) {
+	e := workspace(t)
+	save(t, "gifts.csv", "Gift Id,Amount\n1,51\n2,700\n9,9\n")
+	d := open(t, e).Press("2", "G", "i", "enter").Burst("enter", "enter", "y").Settle()
+	d.SeeRow("1", "inserted").SeeRow("1", "updated").SeeRow("1", "unchanged").Press("n", "esc")
+	stored(t, e, "select sum(Amount) from Gifts", "2270")
+	d.Press("enter", "enter", "y")
+	stored(t, e, "select sum(Amount) from Gifts", "2280")
+	if left, _ := os.ReadDir(filepath.Join(".tarn", "staging")); len(left) > 0 {
+		t.Errorf("staged files were left: %v", left)
+	}
+}
+
+func TestAnObjectIsCreatedAlteredAndDropped(t *testing.T) {
+	e := workspace(t)
+	d := open(t, e).Press("n").Type("Visits").Sweep().Press("enter").See("No fields yet")
+	d.Press("a").Type("Id").Press("tab", "right").Sweep().Press("enter", "K").SeeRow("Id", "integer", "key").Sweep()
+	d.Press("esc").See("Discard the changes?").Press("n", "ctrl+s", "y").SeeRow("Visits", "0", "0 B", "Id")
+
+	d.Press("g", "A", "enter", "ctrl+u").Type("Number").Press("enter", "j", "enter", "tab", "right", "enter", "ctrl+s").See("Ana").NotSee("Save Gifts?")
+	d.Press("enter", "tab", "left", "enter", "G", "d", "ctrl+s").See("drop Note and its values", "rename Gift Id to Number").Press("y").See("Saved Gifts")
+	stored(t, e, "from Gifts where Number = 3", "3,Ana,1200")
+
+	d.Press("D").See("It holds 5 rows").Press("y").See("Dropped Gifts").Press("j").NotSee("Gifts")
+}
+
+func TestReadOnlyRefusesEveryWriteAndSaysWhy(t *testing.T) {
+	e := workspace(t)
+	e.ReadOnly = true
+	d := open(t, e).See("(read-only)")
+	for _, key := range []string{"i", "n", "A", "D"} {
+		d.Press(key).See("--read-only")
+	}
+	d.Press("enter", "T").See("--read-only").Press("Q", "enter").See("5 rows in")
+	if _, err := os.Stat(filepath.Join(".tarn", "queries.jsonl")); err == nil {
+		t.Error("the history was written")
+	}
+}
