@@ -49,6 +49,7 @@ func (b *builder) compileWith(compile func(string, formula.Scope) (formula.Formu
 	b.plan.Clock, b.plan.Random = b.plan.Clock || compiled.Clock, b.plan.Random || compiled.Random
 	if b.node != nil {
 		b.node.Variables = append(b.node.Variables, compiled.Variables...)
+		b.node.Formulas = append(b.node.Formulas, Formula{Text: f.Text, Reads: compiled.Fields})
 	}
 	return compiled
 }

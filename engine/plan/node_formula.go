@@ -77,12 +77,15 @@ func (s *formulas) build(b *builder, in []*Relation) *Relation {
 			b.fail(st.Line, "this step is empty")
 		}
 		for _, a := range actions {
+			earlier := len(b.node.Formulas)
 			result, about := a.apply(b, current)
 			if len(result.Fields) == 0 {
 				return result
 			}
 			current = b.part(fmt.Sprintf("step %d", i+1), result)
-			b.node.Steps = append(b.node.Steps, Step{Summary: a.name + " " + strings.Join(about, ", "), Result: current})
+			b.node.Steps = append(b.node.Steps, Step{
+				Summary: a.name + " " + strings.Join(about, ", "), About: about, Formulas: slices.Clone(b.node.Formulas[earlier:]), Result: current,
+			})
 		}
 	}
 	if len(b.node.Steps) == 0 {

@@ -104,6 +104,8 @@ type Node struct {
 	Sound    bool
 	// Variables names those that its own formulas read.
 	Variables []string
+	// Formulas are its sound formulas, in order.
+	Formulas []Formula
 
 	settings settings
 }
@@ -144,7 +146,16 @@ func (p *Plan) Goals() []*Node {
 // Step is one stage of a formula node.
 type Step struct {
 	Summary string
-	Result  *Relation
+	// About names the fields that it is about. In a set step, Formulas gives their values.
+	About    []string
+	Formulas []Formula
+	Result   *Relation
+}
+
+// Formula is a formula as written, and the fields that it reads.
+type Formula struct {
+	Text  string
+	Reads []string
 }
 
 // View is a set of rows that explains a node.
