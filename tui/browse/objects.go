@@ -35,7 +35,7 @@ var objectKeys = ui.NewTable("Objects", []ui.Row[*objects]{
 // Objects returns the Objects tab, with a hint above it if there is one.
 func (b *Browser) Objects(hint string) ui.Screen {
 	s := &objects{Browser: b}
-	s.Heading, s.Hint, s.Detail, s.Activate = "Objects", hint, describe, s.open
+	s.Heading, s.Hint, s.Detail, s.Activate = "Objects", hint, Describe, s.open
 	s.Columns = []list.Column[*lake.Object]{
 		{Title: "Name", Text: func(o *lake.Object) string { return o.Name.String() }},
 		{Title: "Rows", Right: true, Text: func(o *lake.Object) string { return draw.Count(o.Files.Rows()) }},
@@ -100,8 +100,8 @@ func (s *objects) drop() {
 	}})
 }
 
-// describe lists an object's fields, in as many columns as it takes and as fit.
-func describe(o *lake.Object, width, height int) (string, []string) {
+// Describe lists an object's fields, in as many columns as it takes and as fit.
+func Describe(o *lake.Object, width, height int) (string, []string) {
 	var lines []string
 	if about := strings.Trim(o.Label+". "+o.Description, ". "); about != "" && about != o.Name.Object {
 		lines = draw.Styled(style.Muted, draw.WrapData(about, width))

@@ -22,10 +22,6 @@ type write struct {
 	then func()
 }
 
-func observe(progress *ui.Progress) engine.Observer {
-	return func(p engine.Progress) { progress.Set(p.Doing, p.Fraction) }
-}
-
 func (b *Browser) write(w *write) {
 	from := b.sh.Top()
 	fail := func(err error) bool {
@@ -39,7 +35,7 @@ func (b *Browser) write(w *write) {
 		w.form.Closed = b.staging.Cancel
 	}
 	ui.Start(b.sh, &b.staging, "Checking", func(ctx context.Context, progress *ui.Progress) (*engine.Staged, error) {
-		return b.engine.Stage(ctx, w.job, observe(progress))
+		return b.engine.Stage(ctx, w.job, progress.Observe)
 	}, func(staged *engine.Staged, err error) {
 		if fail(err) {
 			return
@@ -59,7 +55,7 @@ func (b *Browser) commit(w *write, staged *engine.Staged, fail func(error) bool)
 	from := b.sh.Top()
 	ui.Start(b.sh, &ui.Task{}, "Saving", func(ctx context.Context, progress *ui.Progress) (*catalog.Run, error) {
 		defer func() { _ = staged.Close() }() // the next writer sweeps what is left
-		return staged.Commit(ctx, observe(progress))
+		return staged.Commit(ctx, progress.Observe)
 	}, func(_ *catalog.Run, err error) {
 		if b.sh.Changed(); fail(err) {
 			return

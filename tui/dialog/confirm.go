@@ -20,8 +20,7 @@ type Confirm struct {
 	No func()
 
 	sh    *ui.Shell
-	armed bool
-	waits int
+	guard ui.Guard
 }
 
 var confirmKeys = ui.NewTable("Confirming", []ui.Row[*Confirm]{
@@ -33,18 +32,11 @@ var confirmKeys = ui.NewTable("Confirming", []ui.Row[*Confirm]{
 func (c *Confirm) Open(sh *ui.Shell) {
 	c.sh = sh
 	sh.Open(c)
-	c.wait()
-}
-
-func (c *Confirm) wait() {
-	c.waits++
-	wait := c.waits
-	c.sh.WhenSeen(func() { c.armed = c.armed || wait == c.waits })
+	c.guard.Ask(sh)
 }
 
 func (c *Confirm) accept() {
-	if !c.armed {
-		c.wait()
+	if !c.guard.Accept() {
 		return
 	}
 	c.No = nil
@@ -72,7 +64,7 @@ func (c *Confirm) View(width, height int) string {
 		lines = append(lines[:height-3], "…")
 	}
 	yes := style.Muted.Render(" y " + c.Verb + " ")
-	if c.armed {
+	if c.guard.Armed() {
 		yes = style.Cursor.Render(" y " + c.Verb + " ")
 	}
 	return draw.Lines(append(lines, "", yes+"  "+style.Key.Render("n")+" cancel")...)

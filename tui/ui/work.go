@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"tarn/engine"
 )
 
 // tick is how often progress is redrawn, and how long work may take before it is shown at all.
@@ -75,6 +77,9 @@ func (p *Progress) Set(stage string, fraction float64) {
 	defer p.mu.Unlock()
 	p.stage, p.fraction = stage, fraction
 }
+
+// Observe is an engine.Observer.
+func (p *Progress) Observe(now engine.Progress) { p.Set(now.Doing, now.Fraction) }
 
 func (p *Progress) read() (string, float64) {
 	p.mu.Lock()
