@@ -10,9 +10,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tarn/catalog"
 	"tarn/engine"
 	"tarn/tui/browse"
-	"tarn/tui/history"
+	"tarn/tui/graph"
+	"tarn/tui/install"
+	"tarn/tui/runs"
+	"tarn/tui/transforms"
 	"tarn/tui/ui"
 )
 
@@ -42,11 +46,11 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	}
 	b := browse.New(sh, e)
 	filesTab, openPath := b.Files()
-	sh.AddTabs(
-		b.Objects(o.Hint),
-		filesTab,
-		history.Tab(sh, e),
-	)
+	runner := runs.New(sh, e, b.OpenObject)
+	transformsTab := transforms.New(sh, e, runner, func(t *catalog.Transform) { sh.Push(graph.New(sh, e, runner, t)) })
+	b.OpenTransform = transformsTab.Open
+	installer := &install.Installer{Shell: sh, Engine: e, OpenObject: b.OpenObject, OpenTransform: transformsTab.Open}
+	sh.AddTabs(b.Objects(o.Hint), filesTab, transformsTab, installer.Tab(), runner.Tab())
 	if o.Path != "" {
 		sh.Starting = func() { openPath(o.Path) }
 	} else if e.Workspace == nil {
