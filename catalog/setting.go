@@ -90,7 +90,8 @@ type Setting struct {
 	// object, file, type, name (a new field), field (of the first input), right
 	// (a field of the second input), target (a field of the object read or
 	// written), or order (a field, then perhaps desc). A trailing "+as" allows
-	// `Field as Alias`; "right order" is an order of the second input.
+	// `Field as Alias`; "right order" is an order of the second input. A formula
+	// may be a condition, and a text sql.
 	Pick, Keys string
 	// Item describes the items of a list or the values of a mapping.
 	Item *Setting

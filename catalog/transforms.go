@@ -84,8 +84,8 @@ func ReadDefinition(path string) ([]byte, error) {
 // ErrChangedOnDisk refuses to overwrite a file that is not as the caller last saw it.
 var ErrChangedOnDisk = errors.New("it has changed on disk")
 
-// CreateTransform writes a new transform, and never replaces one.
-func (w *Workspace) CreateTransform(name string, source []byte) error {
+// CheckNewTransform returns why a new transform cannot have a name, or nil.
+func (w *Workspace) CheckNewTransform(name string) error {
 	if err := lake.ValidFileName("transform", name); err != nil {
 		return err
 	}
@@ -95,6 +95,14 @@ func (w *Workspace) CreateTransform(name string, source []byte) error {
 	}
 	if lake.HasName(names, name) {
 		return fmt.Errorf("there is already a transform called %s; choose another name", name)
+	}
+	return nil
+}
+
+// CreateTransform writes a new transform, and never replaces one.
+func (w *Workspace) CreateTransform(name string, source []byte) error {
+	if err := w.CheckNewTransform(name); err != nil {
+		return err
 	}
 	return writeFile(w.Path(transformFile(name)), source)
 }

@@ -14,7 +14,7 @@ message: an order cannot be negative`)
 
 type assert struct {
 	oneInput
-	That      catalog.Formula `yaml:"that" need:"true" help:"The condition."`
+	That      catalog.Formula `yaml:"that" need:"true" pick:"condition" help:"The condition."`
 	Otherwise string          `yaml:"otherwise" oneof:"fail warn" help:"What a row that breaks it does to the run. The default is fail."`
 	Message   string          `yaml:"message" help:"What to say instead of the condition."`
 }

@@ -8,7 +8,7 @@ where: Status in ('paid', 'shipped') and in_period(Day, 'month', -3, 0)`)
 
 type filter struct {
 	oneInput
-	Where catalog.Formula `yaml:"where" need:"true" help:"The condition."`
+	Where catalog.Formula `yaml:"where" need:"true" pick:"condition" help:"The condition."`
 }
 
 func (s *filter) build(b *builder, in []*Relation) *Relation {

@@ -22,7 +22,7 @@ query: |
 
 type query struct {
 	Inputs catalog.Map[catalog.Word] `yaml:"inputs" keys:"name" pick:"node" help:"Table names and their nodes, or a list of nodes that go by their own names."`
-	Query  catalog.Word              `yaml:"query" need:"true" help:"The SELECT."`
+	Query  catalog.Word              `yaml:"query" need:"true" pick:"sql" help:"The SELECT."`
 }
 
 func (s *query) inputs() (nodes catalog.Words) {
@@ -91,14 +91,21 @@ func (s *query) wrap(sql, items string, in []*Relation, rows func(*Relation) str
 // sqlParts finds the pieces of SQL in which a $ means nothing, and variables.
 var sqlParts = regexp.MustCompile(`(?s)[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$\$.*?\$\$|\$[\pL_][\pL\pN_]*`)
 
-// withVariables returns the query with each $Name replaced by its value.
-func (s *query) withVariables(b *builder) (string, bool) {
-	sound := true
-	text := sqlParts.ReplaceAllStringFunc(s.Query.Text, func(part string) string {
+// ReplaceVariables returns a query with each $Name in it replaced.
+func ReplaceVariables(sql string, replace func(name string) string) string {
+	return sqlParts.ReplaceAllStringFunc(sql, func(part string) string {
 		if part[0] != '$' || part[1] == '$' {
 			return part
 		}
-		value, err := formula.Compile(part, b.scope(&Relation{}, ""))
+		return replace(part[1:])
+	})
+}
+
+// withVariables returns the query with each $Name replaced by its value.
+func (s *query) withVariables(b *builder) (string, bool) {
+	sound := true
+	text := ReplaceVariables(s.Query.Text, func(name string) string {
+		value, err := formula.Compile("$"+name, b.scope(&Relation{}, ""))
 		sound = b.ok(s.Query.Line, err) && sound
 		b.node.Variables = append(b.node.Variables, value.Variables...)
 		return "(" + value.SQL + ")"
