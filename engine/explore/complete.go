@@ -53,10 +53,26 @@ func offer(before, typed string, words []word) []Completion {
 
 // CompleteFilter offers fields, functions and keywords for the end of a formula.
 func CompleteFilter(before string, fields lake.Fields) []Completion {
-	var words []word
-	for _, f := range fields {
-		words = append(words, word{f.Name, formula.QuoteName(f.Name), f.Type.String()})
+	return CompleteFormula(before, fields, nil)
+}
+
+// CompleteFormula is CompleteFilter for a formula that may read variables. Labels are searched as well as names.
+func CompleteFormula(before string, fields, variables lake.Fields) []Completion {
+	var words, variableWords []word
+	for _, v := range variables {
+		variableWords = append(variableWords, word{v.Name + " " + v.Label, "$" + v.Name, strings.TrimSpace(v.Type.String() + "  " + v.Label)})
 	}
+	if m := lastWord.FindStringSubmatch(before); m != nil && strings.HasSuffix(before, "$"+m[1]) {
+		typed := offer(before, m[1], variableWords)
+		for i := range typed {
+			typed[i].Start--
+		}
+		return slices.DeleteFunc(typed, func(c Completion) bool { return c.Text == before[c.Start:] })
+	}
+	for _, f := range fields {
+		words = append(words, word{f.Name + " " + f.Label, formula.QuoteName(f.Name), strings.TrimSpace(f.Type.String() + "  " + f.Label)})
+	}
+	words = append(words, variableWords...)
 	for _, keyword := range formula.Keywords {
 		words = append(words, word{keyword, keyword, ""})
 	}
