@@ -15,7 +15,7 @@ func TestImportingShowsTypesTheKeyAndTheEffectFirst(t *testing.T) {
 	d.Press("esc", "K", "l", "K", "enter", "enter").See("a new object").SeeRow("2", "inserted").Sweep()
 	d.Press("y").See("Objects › donors").SeeRow("2", "10115", "Berlin")
 	stored(t, e, "select typeof(Zip), count(*) from donors group by 1", "VARCHAR,2")
-	d.Press("esc").Click("Runs").SeeRow("import donors.csv", "completed", "+2").Sweep().Press("enter").See("2 inserted").Sweep()
+	d.Press("esc").Click("Runs").SeeRow("completed", "import donors.csv", "+2").Sweep().Press("enter").SeeRow("donors", "2", "0", "0", "0").Sweep()
 }
 
 func TestAnImportThatIsTypedAheadOrDeclinedWritesNothing(t *testing.T) {

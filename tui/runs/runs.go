@@ -3,6 +3,7 @@ package runs
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"charm.land/lipgloss/v2"
@@ -79,10 +80,14 @@ func (r *Runner) Tab() ui.Screen {
 	h.Empty, h.Advice = "No runs yet", "Every import, install and run of a transform is recorded here."
 	h.Detail = func(run *catalog.Run, width, _ int) (string, []string) { return "Run " + run.ID, facts(run, width) }
 	changes := func(run *catalog.Run) string {
-		if total := run.Totals(); total.Changed() {
-			return "+" + draw.Count(total.Inserted) + " ~" + draw.Count(total.Updated) + " −" + draw.Count(total.Deleted)
+		var parts []string
+		total := run.Totals()
+		for i, n := range []int64{total.Inserted, total.Updated, total.Deleted} {
+			if n > 0 {
+				parts = append(parts, []string{"+", "~", "−"}[i]+draw.Count(n))
+			}
 		}
-		return "none"
+		return strings.Join(parts, " ")
 	}
 	h.Columns = []list.Column[*catalog.Run]{
 		{Title: "Run", Right: true, Text: func(run *catalog.Run) string { return run.ID }},
