@@ -3,15 +3,15 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
 	"tarn/engine/files"
 	"tarn/kits"
+	"tarn/tui"
 )
-
-const demoHint = "Enter shows the guests. Next: press 4 for Kits, and open " + kits.DemoKit + "."
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
@@ -33,7 +33,10 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := kits.StartDemo(ctx, e, nil); err != nil {
 				return err
 			}
-			if err := a.openWorkbench(ctx, workspace, "", demoHint); err != nil {
+			if err := os.Chdir(workspace.Root); err != nil { // the hint names a file in it
+				return err
+			}
+			if err := a.openWorkbench(ctx, workspace, "", tui.DemoHint); err != nil {
 				return err
 			}
 			a.say("The demo's workspace is %s.", workspace.Root)

@@ -12,6 +12,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/kits"
 	"tarn/tui/browse"
 	"tarn/tui/graph"
 	"tarn/tui/install"
@@ -19,6 +20,10 @@ import (
 	"tarn/tui/transforms"
 	"tarn/tui/ui"
 )
+
+// DemoHint leads a newcomer on from the objects that kits.StartDemo makes.
+const DemoHint = "Enter shows the guests. Next: press 4 for Kits, and open " + kits.DemoKit + ".\n" +
+	"After a run, i imports files/changed-guests.csv into " + kits.DemoObject + "."
 
 // Options say what the workbench opens.
 type Options struct {
