@@ -115,6 +115,11 @@ func (d *Diagram) connect(nodes []Node, columns []int) {
 // straighten chooses what follows each vertex in its row. A box prefers a box, and a lane itself.
 func (d *Diagram) straighten() {
 	for _, v := range d.vertices {
+		if last := len(v.inputs) - 1; last > 0 && crowded(v.inputs[0], v.inputs[last]) {
+			v.inputs[0], v.inputs[last] = v.inputs[last], v.inputs[0]
+		}
+	}
+	for _, v := range d.vertices {
 		alike := func(other *vertex) bool { return (other.node < 0) == (v.node < 0) }
 		for _, next := range v.outputs {
 			if next.inputs[0] == v && (v.after == nil || !alike(v.after) && alike(next)) {
@@ -125,6 +130,18 @@ func (d *Diagram) straighten() {
 			v.after.before = v
 		}
 	}
+}
+
+// crowded reports whether a branch, laid beside a main line, would cross another that joins the line
+// earlier. The line then steps down to the branch instead, so a chain of joins becomes a staircase.
+func crowded(main, branch *vertex) bool {
+	for len(branch.outputs) == 1 && branch.node >= 0 && len(branch.inputs) > 0 && len(main.inputs) > 0 {
+		if len(main.inputs) > 1 {
+			return true
+		}
+		main, branch = main.inputs[0], branch.inputs[0]
+	}
+	return false
 }
 
 // stack gives each straight run the first free row under the run that it joins, and returns the number of rows.

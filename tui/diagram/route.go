@@ -67,7 +67,7 @@ func (d *Diagram) route() {
 
 func (d *Diagram) middle(v *vertex) int { return (d.tops[v.row] + d.tops[v.row+1]) / 2 }
 
-// legs returns what leaves a vertex. A main input arrives at the middle of a box, and any other at a corner.
+// legs returns what leaves a vertex. The first input arrives at the middle of a box, and any other at a corner.
 func (d *Diagram) legs(from *vertex) (legs []leg) {
 	for _, to := range slices.Compact(slices.Clone(from.outputs)) {
 		for i, input := range to.inputs {

@@ -51,7 +51,6 @@ func (s *Screen) gridView(width, height int) string {
 		s.grid.Empty = "Reading…"
 		defer r.Want(r.row, r.row+1) // the grid is empty, so it asks for the top
 	}
-	r.wanted() // compares what has come, before it is drawn
 	return s.grid.View(width, height)
 }
 
@@ -164,7 +163,7 @@ func (s *Screen) explanation(width, most int) []string {
 	}
 	for _, view := range n.Views {
 		if rows, _ := s.store.count(view.Rows); view.Warn && rows.rows > 0 && view.Name != here.view {
-			lines = append(lines, style.Warning.Render(draw.Cut("! "+rows.String()+" "+draw.Data(view.Meaning, width), width)))
+			lines = append(lines, style.Warning.Render(draw.Cut("! "+draw.Data(view.Meaning, width)+": "+rows.String(), width)))
 		}
 	}
 	return lines

@@ -80,7 +80,7 @@ func (s *Screen) reorder() {
 
 func (s *Screen) toggleCounting() {
 	st := s.store
-	if st.stopped = st.counting.Running(); st.stopped {
+	if st.stopped = !st.stopped && (st.counting.Running() || st.reading.Running()); st.stopped {
 		s.sh.Info("Stopped counting; # starts again")
 		return
 	}

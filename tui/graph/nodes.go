@@ -65,10 +65,14 @@ func (s *Screen) box(i, width int) [diagram.BoxHeight]string {
 	if sign != "" {
 		title += alarm.Render(sign) + " "
 	}
-	if rows := s.countOf(n); len(rows) <= width-10 && rows != "" && rows != "…" && rows != "1" {
-		note = " " + rows + style.Muted.Render(" rows ")
-	} else if rows != "" {
+	switch rows := s.countOf(n); {
+	case rows == "":
+	case rows == "1":
+		note = " 1" + style.Muted.Render(" row ")
+	case rows == "…" || len(rows) > width-10:
 		note = " " + rows + " "
+	default:
+		note = " " + rows + style.Muted.Render(" rows ")
 	}
 	inner, side := width-2, edge.Render(frame.Left)
 	title, note = draw.Cut(title, inner), draw.Cut(note, inner)

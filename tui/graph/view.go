@@ -33,6 +33,7 @@ func (s *Screen) View(width, height int) string {
 	case s.node() == nil:
 		return draw.Box{Title: "Graph", Focused: true}.Around(draw.Empty("No nodes yet", s.Advice, width-2, height-2), width, height)
 	}
+	s.work() // so that this frame says what has started
 	s.panes = panes{rowsTop: s.graphHeight(height)}
 	var blocks []string
 	if s.panes.rowsTop > 0 {
@@ -41,7 +42,7 @@ func (s *Screen) View(width, height int) string {
 	if s.panes.rowsTop < height {
 		blocks = append(blocks, s.rowsPane(width, height-s.panes.rowsTop))
 	}
-	s.work()
+	s.work() // now that the grid has said which rows are in view
 	return draw.Lines(blocks...)
 }
 
