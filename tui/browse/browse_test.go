@@ -69,6 +69,7 @@ func stored(t *testing.T, e *engine.Engine, query, want string) {
 
 func TestAnAnalystNarrowsRowsDownAndTakesItBack(t *testing.T) {
 	d := open(t, workspace(t)).SeeRow("Gifts", "5").See("Gift Id", "Last write").Sweep()
+	d.Resize(160, 48).See("First rows").SeeRow("Ana", "1200").Resize(80, 24)
 	d.Press("enter").SeeRow("2", "2", "Bo", "700", "∅").Sweep()
 	d.Press("l", "@").See("where Donor = 'Ana'", "3 of 5 rows").NotSee("Bo")
 	d.Press("l", "s", "s").SeeRow("1", "3", "Ana", "1200").See("Amount ↓").Sweep()

@@ -39,8 +39,7 @@ var editorKeys = ui.NewTable("Defining an object", []ui.Row[*editor]{
 
 // openEditor starts from an object, or from nothing if it is nil.
 func (b *Browser) openEditor(o *lake.Object) {
-	if o != nil && o.Foreign {
-		b.sh.Fail(lake.ErrForeign)
+	if o != nil && b.sh.Fail(o.Writable()) {
 		return
 	}
 	e := &editor{Browser: b, draft: explore.NewDraft(o)}

@@ -95,7 +95,7 @@ func (s *importer) askTarget() {
 func (s *importer) openForm(objects []*lake.Object) {
 	const usual = "automatic"
 	stem, _, _ := strings.Cut(s.base.Name, ".")
-	into := dialog.Text("Into object", stem).WithHelp("A new name creates the object. Write space.Object for another data space.")
+	into := dialog.Text("Into object", stem).WithHelp("A new name creates the object; space.Object puts it in a data space.")
 	exists := func() bool {
 		return slices.ContainsFunc(objects, func(o *lake.Object) bool { return lake.SameName(o.Name.String(), into.Value()) })
 	}
@@ -111,7 +111,8 @@ func (s *importer) openForm(objects []*lake.Object) {
 	mode := dialog.Choice("Mode", dialog.Options(append([]string{usual}, plan.Modes...)...), usual).WithHelp("Automatic is upsert if the object has a key.")
 	missing := dialog.Toggle("Delete missing", false).WithHelp("In an upsert, delete the stored rows that the file does not hold.")
 	add := dialog.Toggle("Add new fields", false).WithHelp("Give the object the file's other fields.")
-	key.Hidden, category.Hidden, mode.Hidden, missing.Hidden, add.Hidden, key.Placeholder = exists, exists, isNew, isNew, isNew, "none"
+	key.Hidden, category.Hidden, mode.Hidden, missing.Hidden, add.Hidden = exists, exists, isNew, isNew, isNew
+	key.Placeholder, existing.Placeholder = "none", "pick"
 
 	form := &dialog.Form{Heading: "Import " + s.base.Name, Verb: "check", Fields: []*dialog.Field{into, existing, key, category, mode, missing, add}}
 	form.Submit = func() error {
@@ -151,7 +152,7 @@ func (s *importer) View(width, height int) string {
 	if len(s.key) > 0 {
 		key = "key " + style.Key.Render(draw.Data(strings.Join(s.key, ", "), width))
 	}
-	about := "  All " + draw.Plural(s.base.Len(), "row") + " will be read, " + key
+	about := "  " + draw.Plural(s.base.Len(), "row") + " to import · " + key
 	return draw.Lines(draw.Cut(about, width), s.rows.View(width, height-1))
 }
 

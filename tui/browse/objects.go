@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"tarn/lake"
 	"tarn/tui/dialog"
 	"tarn/tui/draw"
+	"tarn/tui/grid"
 	"tarn/tui/list"
 	"tarn/tui/style"
 	"tarn/tui/ui"
@@ -21,6 +23,10 @@ type objects struct {
 	list.Page[*lake.Object]
 	*Browser
 	task ui.Task
+	hint string
+	// preview shows the first rows of previewed, where the terminal is tall enough.
+	preview   *grid.Grid
+	previewed *lake.Object
 }
 
 var objectKeys = ui.NewTable("Objects", []ui.Row[*objects]{
@@ -34,7 +40,7 @@ var objectKeys = ui.NewTable("Objects", []ui.Row[*objects]{
 
 // Objects returns the Objects tab, with a hint above it if there is one.
 func (b *Browser) Objects(hint string) ui.Screen {
-	s := &objects{Browser: b}
+	s := &objects{Browser: b, hint: hint}
 	s.Heading, s.Hint, s.Detail, s.Activate = "Objects", hint, Describe, s.open
 	s.Columns = []list.Column[*lake.Object]{
 		{Title: "Name", Text: func(o *lake.Object) string { return o.Name.String() }},
@@ -67,9 +73,35 @@ func (s *objects) Refresh() {
 		}
 		return snapshot.Objects()
 	}, func(all []*lake.Object, err error) {
-		s.sh.Fail(err) // the objects that can be read are listed all the same
+		// The objects that can be read are listed all the same, so word of the others must stay in view.
+		if s.Hint = s.hint; s.sh.Fail(err) && !errors.Is(err, context.Canceled) {
+			s.Hint = "Not every object is listed. Ctrl+L says why."
+		}
 		s.SetItems(all)
 	})
+}
+
+func (s *objects) View(width, height int) string {
+	const tall, leastList = 32, 14
+	o := s.selected()
+	if height < tall || o == nil {
+		return s.Page.View(width, height)
+	}
+	if o != s.previewed {
+		s.Close()
+		s.preview, s.previewed = grid.New(s.sh), o
+		s.preview.Key, s.preview.Blurred = o.Key, true
+		s.preview.SetSource(s.explorer.Object(o))
+	}
+	top := min(max(s.Len()+5, leastList), height*3/5)
+	box := draw.Box{Title: "First rows", Note: "Enter opens"}
+	return draw.Lines(s.Page.View(width, top), box.Around(s.preview.View(width-2, height-top-2), width, height-top))
+}
+
+func (s *objects) Close() {
+	if s.preview != nil {
+		s.preview.Close()
+	}
 }
 
 func (s *objects) selected() *lake.Object {

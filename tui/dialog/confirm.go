@@ -25,7 +25,7 @@ type Confirm struct {
 
 var confirmKeys = ui.NewTable("Confirming", []ui.Row[*Confirm]{
 	{Keys: "y enter", Label: "yes", Help: "Go ahead; ignored until the question has been on screen for a moment", Place: ui.Footer, Run: (*Confirm).accept},
-	{Keys: "n esc q", Label: "no", Help: "Leave things as they are", Place: ui.Footer, Run: func(c *Confirm) { c.sh.Dismiss(c) }},
+	{Keys: "n esc q ctrl+c", Label: "no", Help: "Leave things as they are", Place: ui.Footer, Run: func(c *Confirm) { c.sh.Dismiss(c) }},
 })
 
 // Open shows the dialog.

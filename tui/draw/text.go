@@ -78,7 +78,22 @@ func Data(text string, width int) string {
 		}
 		text = text[:end] + "…"
 	}
-	return lake.Printable(text)
+	return printable(text)
+}
+
+// printable is lake.Printable with nothing left whose width terminals disagree
+// on. One that has not said that it joins graphemes is sent emoji one by one.
+func printable(text string) string {
+	const joiner, asEmoji, firstSkinTone, lastSkinTone = '\u200d', '\ufe0f', 0x1f3fb, 0x1f3ff
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\u00ad' || r == '\u200b' || r == '\u2060' || r == '\ufeff':
+			return '◌' // unseen, these make equal-looking values differ
+		case Method == ansi.WcWidth && (r == joiner || r == asEmoji || r >= firstSkinTone && r <= lastSkinTone):
+			return -1
+		}
+		return r
+	}, lake.Printable(text))
 }
 
 // Wrap breaks styled text into lines of at most width cells, between words where it can.
@@ -90,7 +105,7 @@ func Wrap(text string, width int) []string {
 func WrapData(text string, width int) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, Wrap(lake.Printable(line), width)...)
+		lines = append(lines, Wrap(printable(line), width)...)
 	}
 	return lines
 }

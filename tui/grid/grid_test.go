@@ -79,6 +79,10 @@ func TestNullEmptyAndPaddedTextLookDifferent(t *testing.T) {
 	open(t, texts("missing", "", "NULL", " a ")).SeeRow("∅", "0").SeeRow(`""`, "50").SeeRow("NULL", "100").SeeRow("·a·", "150").See("│       0 ", "│     150 ")
 }
 
+func TestUnseenCharactersAreShownAndEmojiAreSentOneByOne(t *testing.T) {
+	open(t, texts("a\u200bb", "👩\u200d👧", "👍🏽")).SeeRow("a◌b", "0").SeeRow("👩👧", "50").SeeRow("👍", "100")
+}
+
 func TestControlCharactersAreShownNotSent(t *testing.T) {
 	d := open(t, texts("\x1b]0;owned\a", "a\nb", "\u009b2J"))
 	for _, keys := range [][]string{nil, {"enter"}, {"enter"}} {

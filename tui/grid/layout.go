@@ -34,7 +34,7 @@ func (l *look) shown() int {
 func (g *Grid) measure(at int, from, to int64) int {
 	column := g.order[at]
 	l := g.look(column)
-	l.width = max(l.width, narrowestColumn, draw.Width(g.heading(column)), len(g.fields[column].Type.Kind.String()))
+	l.width = max(l.width, narrowestColumn, draw.Width(g.heading(column)), len(g.keyNote(column)+g.fields[column].Type.Kind.String()))
 	for row := from; row < to && l.width < widestColumn; row++ {
 		if cell, ok := g.cells.at(row, column); ok && len(cell.Text) > l.width {
 			l.width = min(max(l.width, draw.Width(draw.Data(cell.Text, widestColumn))), widestColumn)

@@ -122,16 +122,18 @@ func (g *Grid) name(p placed) string {
 	return " " + g.align(look.Render(g.heading(column)), p) + " "
 }
 
-func (g *Grid) typeName(p placed) string {
-	f := g.fields[g.order[p.at]]
-	name := draw.Data(f.Type.String(), p.width)
-	if draw.Width(name) > p.width {
-		name = f.Type.Kind.String()
+func (g *Grid) keyNote(column int) string {
+	if lake.HasName(g.Key, g.fields[column].Name) {
+		return "key "
 	}
-	if lake.HasName(g.Key, f.Name) {
-		if name = "key " + name; draw.Width(name) > p.width {
-			name = "key"
-		}
+	return ""
+}
+
+func (g *Grid) typeName(p placed) string {
+	t, key := g.fields[g.order[p.at]].Type, g.keyNote(g.order[p.at])
+	name := key + draw.Data(t.String(), p.width)
+	if draw.Width(name) > p.width {
+		name = key + t.Kind.String()
 	}
 	return draw.Under(style.Muted.Underline(true), " "+g.align(name, p)+" ")
 }
