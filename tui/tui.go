@@ -65,10 +65,11 @@ func New(ctx context.Context, o Options) *ui.Shell {
 }
 
 // Run shows the workbench until the user quits or ctx ends.
-func Run(ctx context.Context, o Options) error {
-	sh := New(ctx, o)
+func Run(ctx context.Context, o Options) error { return run(ctx, New(ctx, o)) }
+
+func run(ctx context.Context, sh *ui.Shell, options ...tea.ProgramOption) error {
 	// At the default of 60 frames a second, a key could wait 16 ms for its frame alone.
-	program := tea.NewProgram(sh, tea.WithContext(ctx), tea.WithFPS(120))
+	program := tea.NewProgram(sh, append(options, tea.WithContext(ctx), tea.WithFPS(120))...)
 	sh.Host = host{program}
 	defer sh.Close()
 	_, err := program.Run()

@@ -185,9 +185,18 @@ func TestCopyingReachesTheTerminalInsideTmuxToo(t *testing.T) {
 	d := open(t, workspace(t))
 	d.Deliver(tea.EnvMsg{"TMUX=inside"})
 	d.Sent = nil
+	bin := t.TempDir()
+	t.Setenv("PATH", bin)
 	d.Press("enter", "l", "y").See("Copied")
 	if got, want := fmt.Sprint(d.Sent), "[Ana {\x1bPtmux;\x1b\x1b]52;c;QW5h\a\x1b\\}]"; got != want {
 		t.Errorf("sent %q, want %q", got, want)
+	}
+	if err := os.WriteFile(filepath.Join(bin, "tmux"), []byte("#!/bin/sh\nread text; echo \"$* $text\" > asked"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	d.Press("j", "y")
+	if asked, _ := os.ReadFile("asked"); string(asked) != "load-buffer -w - Bo\n" {
+		t.Errorf("tmux was asked %q", asked)
 	}
 }
 

@@ -1,6 +1,9 @@
 package ui
 
 import (
+	"context"
+	"os/exec"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -77,8 +80,18 @@ func (sh *Shell) WhenSeen(fn func()) {
 // Copy puts text on the clipboard of the machine that the user sits at, by OSC 52.
 func (sh *Shell) Copy(text, what string) {
 	sh.Do(tea.SetClipboard(text))
-	if sh.terminal.inTmux {
-		sh.Do(tea.Raw(ansi.TmuxPassthrough(ansi.SetSystemClipboard(text))))
+	if sh.Done("Copied " + what); !sh.terminal.inTmux {
+		return
 	}
-	sh.Done("Copied " + what)
+	// As it comes, tmux ignores OSC 52 from its programs, but will send it when
+	// asked. One too old to be asked lets a wrapped sequence through.
+	Start(sh, &Task{}, "", func(ctx context.Context, _ *Progress) (struct{}, error) {
+		ask := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
+		ask.Stdin = strings.NewReader(text)
+		return struct{}{}, ask.Run()
+	}, func(_ struct{}, err error) {
+		if err != nil {
+			sh.Do(tea.Raw(ansi.TmuxPassthrough(ansi.SetSystemClipboard(text))))
+		}
+	})
 }
