@@ -59,10 +59,15 @@ func view(t *testing.T, table *explore.Table, q explore.Query) *explore.Table {
 }
 
 // read scrolls through a table as the grid does, and returns a line for each row.
-func read(t *testing.T, table *explore.Table) (lines []string) {
+func read(t *testing.T, table *explore.Table) []string {
+	t.Helper()
+	return readFrom(t, table, 0)
+}
+
+func readFrom(t *testing.T, table *explore.Table, first int64) (lines []string) {
 	t.Helper()
 	const block = 500
-	for first := int64(0); first < table.Len(); first += block {
+	for ; first < table.Len(); first += block {
 		rows, err := table.Read(t.Context(), first, block, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -90,8 +95,12 @@ func TestTiesKeepTheirOrderFromTheFirstRowsToTheLast(t *testing.T) {
 			}
 		}
 	}
-	got := read(t, view(t, tableOf(t, visits), explore.Query{Filters: []string{"Id >= 100"}, Sorts: []explore.Sort{{Field: "Day", Descending: true}}}))
-	if diff := cmp.Diff(want, got); diff != "" {
+	sorted := view(t, tableOf(t, visits), explore.Query{Filters: []string{"Id >= 100"}, Sorts: []explore.Sort{{Field: "Day", Descending: true}}})
+	// A jump to the end takes another route than scrolling there.
+	if diff := cmp.Diff(want[8400:], readFrom(t, sorted, 8400)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(want, read(t, sorted)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -25,8 +25,8 @@ func (t *Table) Frequency(ctx context.Context, f lake.Field) (*Table, error) {
 	}
 	frequency := &Table{explorer: t.explorer, Name: f.Name, fields: lake.Fields{f, count}}
 	frequency.rows = typed(frequency.fields, t.counted(f))
-	frequency.order = Sort{count.Name, true}.sql() + ", " + Sort{Field: f.Name}.sql()
-	frequency.ordered = frequency.sorted()
+	frequency.order = []Sort{{Field: count.Name, Descending: true}, {Field: f.Name}}
+	frequency.ordered = frequency.sorted(frequency.order)
 	return frequency, t.query(func(db *duck.DB) error { return frequency.readHead(ctx, db) })
 }
 

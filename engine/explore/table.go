@@ -20,7 +20,7 @@ import (
 //
 // Parquet files are read in place. Any other table starts with only its first
 // rows, which come far sooner than all of them, and is written to a temporary
-// Parquet file when a later row is wanted.
+// Parquet file when a row far from both ends is wanted.
 type Table struct {
 	Name string
 	Key  []string
@@ -36,19 +36,24 @@ type Table struct {
 	length   int64
 	head     [][]lake.Cell
 	// rows is a query for the rows in any order, with the two position columns
-	// of sqltext.ScanPositions added, and order is how to sort them.
-	rows, order string
+	// of sqltext.ScanPositions added, and order is how to sort them, with no ties.
+	rows  string
+	order []Sort
 	// ordered is a query for just the fields, in order.
 	ordered string
 
 	storing sync.Mutex // held while the rows are written out
 	mu      sync.Mutex
 	stored  *window.Table
-	copied  bool // stored is our own file
+	tail    [][]lake.Cell // as many of the last rows as head has of the first
+	copied  bool          // stored is our own file
 	dirs    []string
 }
 
-var positions = sqltext.Columns("", []string{sqltext.FileColumn, sqltext.RowColumn})
+var (
+	positions  = sqltext.Columns("", []string{sqltext.FileColumn, sqltext.RowColumn})
+	byPosition = []Sort{{Field: sqltext.FileColumn}, {Field: sqltext.RowColumn}}
+)
 
 // Fields returns the table's columns.
 func (t *Table) Fields() lake.Fields { return t.fields }
@@ -74,14 +79,14 @@ func (t *Table) Close() (err error) {
 
 // setFiles makes Parquet files the table's rows.
 func (t *Table) setFiles(stored *window.Table) {
-	t.stored, t.fields, t.length, t.order = stored, stored.Fields(), stored.Len(), positions
+	t.stored, t.fields, t.length, t.order = stored, stored.Fields(), stored.Len(), byPosition
 	t.rows = typed(t.fields, sqltext.ScanPositions(t.fields, stored.Files()), positions)
 	t.ordered = typed(t.fields, sqltext.Scan(t.fields, stored.Files()))
 }
 
 // setQuery makes a query the table's rows. It must give the same ones, in the same order, every time.
 func (t *Table) setQuery(ctx context.Context, db *duck.DB, fields lake.Fields, query string) error {
-	t.fields, t.order, t.ordered = fields, positions, typed(fields, query)
+	t.fields, t.order, t.ordered = fields, byPosition, typed(fields, query)
 	t.rows = fmt.Sprintf("SELECT *, 0 AS %s, row_number() OVER () AS %s FROM (%s)", sqltext.FileColumn, sqltext.RowColumn, t.ordered)
 	return t.readHead(ctx, db)
 }
@@ -111,95 +116,6 @@ func typed(fields lake.Fields, query string, more ...string) string {
 		items[i] = sqltext.As(item, f.Name)
 	}
 	return "SELECT " + strings.Join(append(items, more...), ", ") + " FROM (" + query + "\n)"
-}
-
-// Read returns up to count rows from row first. columns are positions in Fields; nil means all.
-func (t *Table) Read(ctx context.Context, first int64, count int, columns []int) (lake.Rows, error) {
-	if end := min(first+int64(count), t.length); t.head != nil && end <= int64(len(t.head)) {
-		return project(lake.Rows{Fields: t.fields, Cells: t.head[min(first, end):end]}, columns), nil
-	}
-	t.mu.Lock()
-	stored := t.stored
-	t.mu.Unlock()
-	var unreadable error
-	if stored != nil {
-		rows, err := stored.Read(ctx, first, count, columns)
-		if unreadable = err; !errors.Is(err, window.ErrUnreadable) {
-			return rows, err
-		}
-	}
-	stored, err := t.copy(ctx)
-	if err != nil {
-		return lake.Rows{}, firstCause(ctx, unreadable, err)
-	}
-	return stored.Read(ctx, first, count, columns)
-}
-
-// firstCause prefers the grid reader's reason, which names the file and the column, when both readers fail.
-func firstCause(ctx context.Context, unreadable, engine error) error {
-	if unreadable == nil || ctx.Err() != nil {
-		return engine
-	}
-	return unreadable
-}
-
-func project(rows lake.Rows, columns []int) lake.Rows {
-	if columns == nil {
-		return rows
-	}
-	projected := lake.Rows{Fields: pick(rows.Fields, columns)}
-	for _, row := range rows.Cells {
-		projected.Cells = append(projected.Cells, pick(row, columns))
-	}
-	return projected
-}
-
-func pick[S ~[]T, T any](items S, positions []int) S {
-	picked := make(S, len(positions))
-	for i, at := range positions {
-		picked[i] = items[at]
-	}
-	return picked
-}
-
-// copy has the engine write the rows to a file of our own, once.
-func (t *Table) copy(ctx context.Context) (*window.Table, error) {
-	t.storing.Lock()
-	defer t.storing.Unlock()
-	if t.copied {
-		return t.stored, nil
-	}
-	if err := t.queryable(); err != nil {
-		return nil, err
-	}
-	var written lake.Files
-	dir, err := t.explorer.keeping(func(db *duck.DB) (err error) {
-		if written, err = db.WriteInOrder(ctx, t.ordered, t.fields); err == nil && written.Rows() != t.length {
-			return fmt.Errorf("%s has changed since it was opened; open it again", t.Name)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.stored, t.copied, t.dirs = window.OpenFiles(t.fields, written), true, append(t.dirs, dir)
-	return t.stored, nil
-}
-
-// files returns Parquet files that hold exactly the table's rows.
-func (t *Table) files(ctx context.Context) (lake.Files, error) {
-	t.mu.Lock()
-	stored := t.stored
-	t.mu.Unlock()
-	if stored == nil {
-		var err error
-		if stored, err = t.copy(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return stored.Files(), nil
 }
 
 // queryable refuses a table that DuckDB would read with loss.

@@ -83,14 +83,14 @@ func (t *Table) View(ctx context.Context, q Query) (*Table, error) {
 		v.rows, v.ordered = "FROM ("+t.rows+") WHERE "+condition, "FROM ("+t.ordered+") WHERE "+condition
 	}
 	if len(q.Sorts) > 0 {
-		v.order = sqltext.Each(q.Sorts, ", ", Sort.sql) + ", " + t.order
-		v.ordered = v.sorted()
+		v.order = slices.Concat(q.Sorts, t.order)
+		v.ordered = v.sorted(v.order)
 	}
 	return v, t.query(func(db *duck.DB) error { return v.readHead(ctx, db) })
 }
 
-func (t *Table) sorted() string {
-	return "SELECT " + sqltext.Columns("", t.fields.Names()) + " FROM (" + t.rows + ") ORDER BY " + t.order
+func (t *Table) sorted(order []Sort) string {
+	return "SELECT " + sqltext.Columns("", t.fields.Names()) + " FROM (" + t.rows + ") ORDER BY " + sqltext.Each(order, ", ", Sort.sql)
 }
 
 func (s Sort) sql() string {

@@ -49,7 +49,7 @@ func (b *Browser) Objects(hint string) ui.Screen {
 		{Title: "Key", Least: 7, Text: func(o *lake.Object) string { return strings.Join(o.Key, ", ") }},
 		{Title: "Category", Text: func(o *lake.Object) string { return string(o.Category) }},
 		{Title: "Last write", Text: func(o *lake.Object) string { return draw.Day(o.Written) }, Style: list.Muted[*lake.Object]},
-		{Title: "Label", Text: func(o *lake.Object) string { return o.Label }, Style: list.Muted[*lake.Object], Find: true},
+		{Title: "Label", Least: 30, Text: func(o *lake.Object) string { return o.Label }, Style: list.Muted[*lake.Object], Find: true},
 	}
 	s.Empty, s.Advice = "No objects yet", "Press i to import a file, or 4 to install a kit."
 	if b.engine.Workspace == nil {

@@ -1,9 +1,6 @@
 package dialog
 
 import (
-	"strings"
-
-	"tarn/lake"
 	"tarn/tui/draw"
 	"tarn/tui/ui"
 )
@@ -35,10 +32,7 @@ func (p *Pager) Actions() []ui.Action { return append(pagerKeys.Bind(p), p.curso
 // View implements ui.Screen.
 func (p *Pager) View(width, height int) string {
 	if width != p.width {
-		p.lines, p.width = nil, width
-		for line := range strings.SplitSeq(p.text, "\n") {
-			p.lines = append(p.lines, strings.Split(draw.Method.Hardwrap(lake.Printable(line), width-4, true), "\n")...)
-		}
+		p.lines, p.width = draw.WrapData(p.text, width-4), width
 	}
 	// The cursor is the top line, so it stops a page short of the end.
 	room := height - 2

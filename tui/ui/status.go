@@ -54,13 +54,13 @@ func (sh *Shell) statusLines(width, most int) []string {
 		left, right = r.Status()
 	}
 	if j := sh.slow(); j != nil {
-		left = j.indicator()
+		left, right = j.indicator(), ""
 	}
 	return []string{draw.Spread(" "+left, right+" ", width)}
 }
 
 func (j *job) indicator() string {
-	const barWidth = 10
+	const barWidth = 16
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	stage, fraction := j.progress.read()
 	line := style.Accent.Render(string(spinner[j.ticks%len(spinner)])) + " " + lake.Printable(j.label)
@@ -68,7 +68,8 @@ func (j *job) indicator() string {
 		line += ": " + lake.Printable(stage)
 	}
 	if fraction > 0 {
-		line += " " + style.Key.Render(draw.Fit(draw.Bar(fraction, barWidth), barWidth)) + fmt.Sprintf(" %d%%", int(fraction*100))
+		done := int(min(fraction, 1) * barWidth)
+		line += " " + style.Key.Render(draw.Repeat("━", done)) + style.Border.Render(draw.Repeat("─", barWidth-done)) + fmt.Sprintf(" %d%%", int(fraction*100))
 	}
 	return line + style.Muted.Render("  Esc cancels")
 }
