@@ -11,7 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tarn/catalog"
+	"tarn/engine"
 	"tarn/engine/duck"
+	"tarn/engine/plan"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
@@ -21,8 +23,11 @@ import (
 type scenario struct {
 	name, file string
 	make       func(ctx context.Context, path string) error
-	key, jump  string
-	steps      int
+	// before, if set, is keys to press first, each with what it brings on screen. First rows then count from open.
+	before    [][2]string
+	open      string
+	key, jump string
+	steps     int
 	// after returns what the screen shows once n keys have been drawn, and end what it shows after the jump.
 	after func(n int) string
 	end   string
@@ -82,6 +87,35 @@ func manyObjects(count int) scenario {
 		name: humanize.Comma(int64(count)) + " objects", file: fmt.Sprintf("workspace-%d", count),
 		make: func(ctx context.Context, path string) error { return fillWorkspace(ctx, path, count) },
 		key:  "j", steps: count - 1, after: position, jump: "G", end: position(count - 1),
+	}
+}
+
+// stepping goes through a chain of formula nodes, each seen for the first time.
+func stepping(rows int, data string) scenario {
+	const nodes = 20
+	source, text := tall(rows), "nodes:\n  - name: N0\n    source: {object: Guests}\n"
+	for n := 1; n <= nodes; n++ {
+		text += fmt.Sprintf("  - name: N%d\n    formula:\n      from: N%d\n      steps:\n        - set:\n            Note: concat('node', '%[1]d', '.')\n", n, n-1)
+	}
+	shown := func(n int) string {
+		if n == 0 {
+			return "@example.com"
+		}
+		return fmt.Sprintf("node%d.", n)
+	}
+	return scenario{
+		name: "stepping on " + source.name, file: fmt.Sprintf("stepping-%d", rows),
+		make: func(ctx context.Context, path string) error {
+			workspace, err := catalog.Init(path)
+			if err != nil {
+				return err
+			}
+			load := engine.Import{Paths: []string{filepath.Join(data, source.file)}, Load: plan.Load{Object: "Guests", Key: []string{"Id"}}}
+			_, err = (&engine.Engine{Workspace: workspace}).Do(ctx, engine.ImportJob(load), nil)
+			return errors.Join(err, workspace.CreateTransform("Chain", []byte(text)))
+		},
+		before: [][2]string{{"", "Guests"}, {"3", "Chain"}}, open: "\r",
+		key: "}", steps: nodes - 1, after: shown, jump: "G", end: shown(nodes),
 	}
 }
 

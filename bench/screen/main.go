@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	rowCounts = flag.String("rows", "1000000", "the rows of each tall file, between commas")
+	rowCounts = flag.String("rows", "1000000", "the rows of each tall file, between commas; stepping is timed on the first")
 	columns   = flag.Int("columns", 1000, "the columns of the wide file")
 	objects   = flag.Int("objects", 1000, "the objects of the workspace")
 	runs      = flag.Int("runs", 5, "how many times to launch each case")
@@ -58,9 +58,11 @@ func run(ctx context.Context) (err error) {
 		if err != nil || rows < presses {
 			return fmt.Errorf("-rows takes numbers of at least %d, not %q", presses, text)
 		}
-		cases = append(cases, tall(rows))
+		if cases = append(cases, tall(rows)); len(cases) == 1 {
+			cases = append(cases, stepping(rows, *dataDir))
+		}
 	}
-	fmt.Printf("%d×%d terminal; medians of %d launches, %d keys each\n\n", width, height, *runs, presses)
+	fmt.Printf("%d×%d terminal; medians of %d launches, up to %d keys each\n\n", width, height, *runs, presses)
 	fmt.Println("| Case | First rows | Key to frame | 99th percentile | Jump to the end | Peak memory | Sent while idle |\n|---|---|---|---|---|---|---|")
 	for _, c := range append(cases, wide(*columns), largeCell(), manyObjects(*objects)) {
 		if err := report(ctx, c); err != nil {
@@ -119,7 +121,10 @@ func (f *figures) measure(ctx context.Context, c scenario, path string) (err err
 			*times = append(*times, took)
 		}
 	}
-	note(&f.first, "", c.after(0))
+	for _, step := range c.before {
+		note(new([]time.Duration), step[0], step[1])
+	}
+	note(&f.first, c.open, c.after(0))
 	for n := 1; n < min(presses, c.steps); n++ {
 		time.Sleep(time.Duration(n%9) * time.Millisecond) // or every key would fall at the same point of the frame clock
 		note(&f.keys, c.key, c.after(n))

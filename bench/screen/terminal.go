@@ -103,7 +103,7 @@ func (t *terminal) peakMemory() (bytes uint64) {
 }
 
 func (t *terminal) close() error {
-	_, err := t.pty.WriteString("q")
+	_, err := t.pty.WriteString("\x03") // Ctrl+C quits from any screen
 	stuck := time.AfterFunc(10*time.Second, func() { _ = t.command.Process.Kill() })
 	defer stuck.Stop()
 	return errors.Join(err, t.command.Wait(), t.pty.Close(), t.screen.Close())

@@ -61,15 +61,18 @@ func (t *Table) Search(ctx context.Context, s Search) (Match, error) {
 
 // mayHold reports whether the text of a value of the type could contain needle.
 func mayHold(t lake.Type, needle string) bool {
+	var letters string
 	switch {
 	case t.Kind == lake.Integer || t.Kind == lake.Decimal || t.Temporal():
-		return strings.Trim(needle, "0123456789-.: tz") == ""
+		letters = "0123456789-.: tz"
 	case t.Kind == lake.Boolean:
-		return strings.Contains("true", needle) || strings.Contains("false", needle)
+		letters = "truefals"
 	case t.Kind == lake.Float:
-		return strings.Trim(needle, "0123456789-+.e") == "" || strings.Contains("-infinity nan", needle)
+		letters = "0123456789-+.einftya"
+	default:
+		return true
 	}
-	return true
+	return strings.Trim(needle, letters) == ""
 }
 
 // shown returns SQL for a field's text as the grid shows it.

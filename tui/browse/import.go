@@ -153,6 +153,9 @@ func (s *importer) View(width, height int) string {
 		key = "key " + style.Key.Render(draw.Data(strings.Join(s.key, ", "), width))
 	}
 	about := "  " + draw.Plural(s.base.Len(), "row") + " to import · " + key
+	for _, f := range s.base.Options.Types { // a Parquet column is previewed as it is stored
+		about += " · " + draw.Data(f.Name, width) + " as " + f.Type.String()
+	}
 	return draw.Lines(draw.Cut(about, width), s.rows.View(width, height-1))
 }
 

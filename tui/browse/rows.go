@@ -160,7 +160,7 @@ func (r *rows) askFilter(text string, onto explore.Query) {
 			return suggestions(explore.CompleteFilter(text[:cursor], fields))
 		},
 		Submit: func(filter string) error {
-			if filter = strings.TrimSpace(filter); filter == "" {
+			if strings.TrimSpace(filter) == "" {
 				r.change(onto)
 				return nil
 			}
@@ -168,7 +168,7 @@ func (r *rows) askFilter(text string, onto explore.Query) {
 			if fault := (*formula.Error)(nil); errors.As(err, &fault) {
 				return &dialog.Mistake{Offset: fault.Offset, Err: errors.New(fault.Message)}
 			} else if err == nil {
-				r.change(onto.Where(filter))
+				r.change(onto.Where(strings.TrimSpace(filter)))
 			}
 			return err
 		},

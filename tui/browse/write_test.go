@@ -10,7 +10,7 @@ func TestImportingShowsTypesTheKeyAndTheEffectFirst(t *testing.T) {
 	e := workspace(t)
 	save(t, "donors.csv", "DonorId,Zip,City\n1,10115,Berlin\n2,10115,Berlin\n")
 	d := open(t, e).Press("i").Type("don").Press("tab", "enter").See("key DonorId").Sweep()
-	d.Press("l", "t").Type("text").Press("enter").SeeRow("key integer", "text", "text")
+	d.Press("l", "t").Type("text").Press("enter").See("Zip as text").SeeRow("key integer", "text", "text")
 	d.Press("K", "h", "K", "enter").Sweep().Press("enter").See("10115").NotSee("inserted") // the key repeats, and the form says so
 	d.Press("esc", "K", "l", "K", "enter", "enter").See("a new object").SeeRow("2", "inserted").Sweep()
 	d.Press("y").See("Objects › donors").SeeRow("2", "10115", "Berlin")

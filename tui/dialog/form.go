@@ -89,7 +89,7 @@ func (f *Form) submit() {
 	}
 }
 
-// ErrPending, from Submit, keeps the form open while background work decides. Then call Fail, or dismiss the form.
+// ErrPending is what Submit returns to keep the form open while background work decides. Then call Fail, or dismiss the form.
 var ErrPending = errors.New("pending")
 
 // Fail shows an error in the form.
