@@ -54,6 +54,8 @@ type RunInput struct {
 	Version int64  `json:"version"`
 	File    string `json:"file,omitempty"`
 	Rows    int64  `json:"rows"`
+	// Fingerprint tells whether a file has changed since.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 // RunOutput is what one output did to its object.

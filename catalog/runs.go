@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,22 +55,31 @@ func (w *Workspace) SaveRun(r *Run) error {
 	return writeFile(w.runPath(r.ID), text)
 }
 
-// Runs returns the records of the latest runs, newest first; all of them if limit is 0.
-func (w *Workspace) Runs(limit int) ([]*Run, error) {
-	numbers, err := w.runNumbers()
-	if limit > 0 && len(numbers) > limit {
-		numbers = numbers[:limit]
-	}
-	errs := []error{err}
-	var runs []*Run
-	for _, n := range numbers {
-		if r, err := w.Run(strconv.Itoa(n)); err != nil {
-			errs = append(errs, err)
-		} else {
-			runs = append(runs, r)
+// EachRun yields the records of the runs, newest first, or the error in reading one.
+func (w *Workspace) EachRun() iter.Seq2[*Run, error] {
+	return func(yield func(*Run, error) bool) {
+		numbers, err := w.runNumbers()
+		if err != nil && !yield(nil, err) {
+			return
+		}
+		for _, n := range numbers {
+			if !yield(w.Run(strconv.Itoa(n))) {
+				return
+			}
 		}
 	}
-	return runs, errors.Join(errs...)
+}
+
+// Runs returns the records of the latest runs, newest first; all of them if limit is 0.
+func (w *Workspace) Runs(limit int) (runs []*Run, unreadable error) {
+	for r, err := range w.EachRun() {
+		if err != nil {
+			unreadable = errors.Join(unreadable, err)
+		} else if runs = append(runs, r); len(runs) == limit {
+			break
+		}
+	}
+	return runs, unreadable
 }
 
 // Run returns the record of one run.

@@ -26,7 +26,10 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e := a.engine(workspace)
+			e, err := a.engine(workspace)
+			if err != nil {
+				return err
+			}
 			if !a.interactive() {
 				return a.runDemo(ctx, e)
 			}
@@ -36,7 +39,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := os.Chdir(workspace.Root); err != nil { // the hint names a file in it
 				return err
 			}
-			if err := a.openWorkbench(ctx, workspace, "", tui.DemoHint); err != nil {
+			if err := tui.Run(ctx, tui.Options{Engine: e, Hint: tui.DemoHint}); err != nil {
 				return err
 			}
 			a.say("The demo's workspace is %s.", workspace.Root)
@@ -54,7 +57,7 @@ func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 	if err != nil {
 		return err
 	}
-	runs, err := a.runInTurn(ctx, e, transforms, nil, false)
+	runs, err := a.runInTurn(ctx, e, transforms, nil, nil)
 	if err := a.printRuns(runs, err); err != nil || a.format != tableFormat {
 		return err
 	}

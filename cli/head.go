@@ -24,7 +24,11 @@ func (a *app) headCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.head(ctx, a.engine(workspace), args[0], options, offset, rows)
+			e, err := a.engine(workspace)
+			if err != nil {
+				return err
+			}
+			return a.head(ctx, e, args[0], options, offset, rows)
 		}),
 	}
 	countFlag(c, &rows, "rows", "n", "how many rows")

@@ -12,7 +12,7 @@ import (
 func (a *app) importCommand() *cobra.Command {
 	var request engine.Import
 	var missing string
-	var dryRun bool
+	var dry *dryRun
 	c := &cobra.Command{
 		Use:   "import FILE... --into OBJECT",
 		Short: "Load files into an object",
@@ -28,7 +28,7 @@ func (a *app) importCommand() *cobra.Command {
 		},
 		RunE: a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 			request.Paths, request.DeleteMissing = args, missing == "delete"
-			return a.write(ctx, e, engine.ImportJob(request), dryRun)
+			return a.write(ctx, e, engine.ImportJob(request), dry)
 		}),
 	}
 	flags := c.Flags()
@@ -42,7 +42,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.BoolVar(&request.AddFields, "add-fields", false, "add fields that the object lacks")
 	flags.BoolVar(&request.GenerateIDs, "generate-ids", false, "make up the key of new rows that have none")
 	categoryFlag(c, &request.Category, "the category of a new object")
-	flags.BoolVar(&dryRun, "dry-run", false, "count what would change, and write nothing")
+	dry = dryRunFlags(c)
 	readFlags(c, &request.Read)
 	return c
 }

@@ -27,9 +27,9 @@ func (a *app) objectCommand() *cobra.Command {
 // define does a job that changes a definition, which has no counts worth a table.
 func (a *app) define(ctx context.Context, e *engine.Engine, job engine.Job) error {
 	if a.format == jsonFormat {
-		return a.write(ctx, e, job, false)
+		return a.write(ctx, e, job, nil)
 	}
-	_, err := a.perform(ctx, e, job, false)
+	_, err := a.perform(ctx, e, job, nil)
 	return err
 }
 

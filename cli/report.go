@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -61,21 +62,54 @@ func reportOf(runs ...*catalog.Run) report {
 	return total
 }
 
-// perform does a job, or with dryRun only works it out, and says how it went.
-func (a *app) perform(ctx context.Context, e *engine.Engine, job engine.Job, dryRun bool) (run *catalog.Run, err error) {
-	observer, done := a.progress()
-	if dryRun {
-		var staged *engine.Staged
-		if staged, err = e.Stage(ctx, job, observer); err == nil {
-			run, err = staged.Run, staged.Close()
-		}
+// dryRun is the flags of a command that can be tried first. nil means that it cannot.
+type dryRun struct {
+	wanted bool
+	diffOptions
+}
+
+func dryRunFlags(c *cobra.Command) *dryRun {
+	dry := &dryRun{diffOptions: diffOptions{rows: headRows}}
+	c.Flags().BoolVar(&dry.wanted, "dry-run", false, "show what would change, and write nothing")
+	diffFlags(c, &dry.diffOptions)
+	return dry
+}
+
+// perform does a job, or only tries it, and says how it went.
+func (a *app) perform(ctx context.Context, e *engine.Engine, job engine.Job, dry *dryRun) (run *catalog.Run, err error) {
+	if dry != nil && dry.wanted {
+		run, err = a.try(ctx, e, job, dry.diffOptions)
 	} else {
+		observer, done := a.progress()
 		run, err = e.Do(ctx, job, observer)
+		done()
 	}
-	if done(); run != nil && err == nil {
+	if run != nil && err == nil {
 		a.sayOutcome(run)
 	}
 	return run, err
+}
+
+// try works a job out and shows its rows: in a table, or in any format if some kind of them is asked for.
+func (a *app) try(ctx context.Context, e *engine.Engine, job engine.Job, rows diffOptions) (_ *catalog.Run, err error) {
+	observer, done := a.progress()
+	staged, err := e.DryRun(ctx, job, observer)
+	if done(); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, staged.Close()) }()
+	if a.format != tableFormat && rows.only == "" {
+		return staged.Run, nil
+	}
+	differences, err := staged.Differences()
+	if err == nil {
+		err = a.printDifferences(ctx, e, differences, rows)
+	}
+	if a.format != tableFormat {
+		return nil, err // the rows stand in for the counts, so that there is one document
+	}
+	fmt.Fprintln(a.out)
+	return staged.Run, err
 }
 
 func (a *app) sayOutcome(run *catalog.Run) {
@@ -121,8 +155,8 @@ func (a *app) printRuns(runs []*catalog.Run, failure error) error {
 }
 
 // write does one job and prints its counts.
-func (a *app) write(ctx context.Context, e *engine.Engine, job engine.Job, dryRun bool) error {
-	run, err := a.perform(ctx, e, job, dryRun)
+func (a *app) write(ctx context.Context, e *engine.Engine, job engine.Job, dry *dryRun) error {
+	run, err := a.perform(ctx, e, job, dry)
 	if run == nil {
 		return err
 	}

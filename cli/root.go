@@ -27,6 +27,7 @@ type app struct {
 	format      format
 	memoryLimit uint64
 	readOnly    bool
+	asOf        string
 
 	out, messages io.Writer
 	// started is true once the arguments are accepted; an error before that is one of usage.
@@ -77,9 +78,11 @@ func (a *app) rootCommand() *cobra.Command {
 		return nil
 	})
 	flags.BoolVar(&a.readOnly, "read-only", false, "refuse every change")
+	flags.StringVar(&a.asOf, "as-of", "", "see the objects as a `RUN` left them")
 	root.AddCommand(
 		a.demoCommand(), a.initCommand(), a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.exportCommand(), a.sqlCommand(),
 		a.objectCommand(), a.kitCommand(), a.transformCommand(), a.checkCommand(), a.previewCommand(), a.compileCommand(), a.runCommand(), a.runsCommand(),
+		a.diffCommand(), a.undoCommand(), a.historyCommand(), a.compactCommand(), a.vacuumCommand(), a.repairCommand(),
 	)
 	return root
 }
@@ -99,7 +102,11 @@ func (a *app) inWorkspace(body func(ctx context.Context, e *engine.Engine, args 
 		if err != nil {
 			return err
 		}
-		return body(ctx, a.engine(workspace), args)
+		e, err := a.engine(workspace)
+		if err != nil {
+			return err
+		}
+		return body(ctx, e, args)
 	})
 }
 
@@ -138,8 +145,17 @@ func (a *app) optionalWorkspace() (*catalog.Workspace, error) {
 	return workspace, err
 }
 
-func (a *app) engine(workspace *catalog.Workspace) *engine.Engine {
-	return &engine.Engine{Workspace: workspace, MemoryLimit: a.memoryLimit, ReadOnly: a.readOnly}
+// engine returns the engine for a workspace, which may be nil.
+func (a *app) engine(workspace *catalog.Workspace) (*engine.Engine, error) {
+	e := &engine.Engine{Workspace: workspace, MemoryLimit: a.memoryLimit, ReadOnly: a.readOnly}
+	if a.asOf == "" || workspace == nil {
+		return e, nil
+	}
+	run, err := workspace.Run(a.asOf)
+	if err != nil {
+		return nil, err
+	}
+	return e.After(run), nil
 }
 
 // say writes a message for a person. It may quote data, so it is made safe for a terminal.

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var all, dryRun bool
+	var all bool
 	c := &cobra.Command{
 		Use:   "run TRANSFORM...|--all",
 		Short: "Run transforms",
@@ -29,7 +29,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	values := setFlag(c)
 	c.Flags().BoolVar(&all, "all", false, "run every active transform")
-	c.Flags().BoolVar(&dryRun, "dry-run", false, "count what would change, and write nothing")
+	dry := dryRunFlags(c)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 		transforms, err := namedTransforms(e, args)
 		if all {
@@ -45,20 +45,20 @@ func (a *app) runCommand() *cobra.Command {
 		if err := a.askForVariables(ctx, values, transforms...); err != nil {
 			return err
 		}
-		return a.printRuns(a.runInTurn(ctx, e, transforms, values, dryRun))
+		return a.printRuns(a.runInTurn(ctx, e, transforms, values, dry))
 	})
 	return c
 }
 
 // runInTurn returns the runs that were started, and the error that stopped the last.
-func (a *app) runInTurn(ctx context.Context, e *engine.Engine, transforms []*catalog.Transform, values map[string]string, dryRun bool) ([]*catalog.Run, error) {
+func (a *app) runInTurn(ctx context.Context, e *engine.Engine, transforms []*catalog.Transform, values map[string]string, dry *dryRun) ([]*catalog.Run, error) {
 	turns, err := e.Schedule(ctx, transforms, values)
 	if err != nil {
 		return nil, err
 	}
 	var runs []*catalog.Run
 	for _, turn := range turns {
-		run, err := a.perform(ctx, e, engine.RunJob(turn.Transform, turn.Values), dryRun)
+		run, err := a.perform(ctx, e, engine.RunJob(turn.Transform, turn.Values), dry)
 		if run != nil {
 			runs = append(runs, run)
 		}

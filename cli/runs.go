@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/plan"
+	"tarn/engine/sqltext"
 )
 
 type runLine struct {
@@ -27,18 +30,21 @@ type runLine struct {
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	limit := int64(50)
+	limit, nodes := int64(50), false
 	c := &cobra.Command{
 		Use:     "runs [ID]",
 		Short:   "List the runs, newest first, or show one",
 		Long:    "Every write is a run: those of transforms, imports, installs and changes to objects, failed ones too.",
-		Example: "  tarn runs\n  tarn runs 12 --format json",
+		Example: "  tarn runs\n  tarn runs 12 --format json\n  tarn runs 12 --nodes",
 		Args:    arguments(0, 1),
-		RunE: a.inWorkspace(func(_ context.Context, e *engine.Engine, args []string) error {
+		RunE: a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if len(args) == 1 {
 				run, err := e.Workspace.Run(args[0])
 				if err != nil {
 					return err
+				}
+				if nodes {
+					return a.countNodes(ctx, e, run)
 				}
 				return a.showRun(run)
 			}
@@ -52,7 +58,32 @@ func (a *app) runsCommand() *cobra.Command {
 		}),
 	}
 	countFlag(c, &limit, "rows", "n", "how many runs; 0 for all")
+	c.Flags().BoolVar(&nodes, "nodes", false, "work out the rows in and out of each node of the run, from the versions that it read")
 	return c
+}
+
+type nodeLine struct {
+	Node string `csv:"node"`
+	Kind string `csv:"kind"`
+	In   string `csv:"rows_in"`
+	Out  int64  `csv:"rows_out" show:"count"`
+}
+
+func (a *app) countNodes(ctx context.Context, e *engine.Engine, run *catalog.Run) error {
+	replay, err := e.Replay(run)
+	if err != nil {
+		return err
+	}
+	p, counts, err := replay.Engine.CountNodes(ctx, replay.Transform, replay.Values)
+	if err != nil {
+		return err
+	}
+	var lines []nodeLine
+	for _, n := range p.Nodes {
+		in := sqltext.Each(n.Inputs, ", ", func(input *plan.Node) string { return strconv.FormatInt(counts[input], 10) })
+		lines = append(lines, nodeLine{n.Name, n.Kind, in, counts[n]})
+	}
+	return printListing(a, lines)
 }
 
 func (a *app) showRun(r *catalog.Run) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -23,6 +24,8 @@ type tablePrinter struct {
 	out *bufio.Writer
 	// cut is true on a terminal, where one long cell would wrap every line.
 	cut bool
+	// title, if there is one, heads a table that is left out when it has no rows.
+	title string
 
 	fields  lake.Fields
 	waiting [][]string
@@ -54,6 +57,12 @@ func (p *tablePrinter) Row(cells []lake.Cell) error {
 }
 
 func (p *tablePrinter) flush() error {
+	if p.widths == nil && p.title != "" {
+		if len(p.waiting) == 1 {
+			return nil
+		}
+		fmt.Fprintln(p.out, printableLines(p.title))
+	}
 	if p.widths == nil {
 		p.widths = make([]int, len(p.fields))
 		for _, line := range p.waiting {

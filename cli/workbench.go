@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"tarn/catalog"
+	"tarn/engine"
 	"tarn/engine/files"
 	"tarn/lake"
 	"tarn/tui"
@@ -35,17 +36,21 @@ func (a *app) workbenchCommand() *cobra.Command {
 	}
 	c.RunE = a.do(func(ctx context.Context, args []string) error {
 		workspace, path, err := a.whatToOpen(args)
+		if err != nil {
+			return err
+		}
+		e, err := a.engine(workspace)
 		switch {
 		case err != nil:
 			return err
 		case a.interactive():
-			return a.openWorkbench(ctx, workspace, path, "")
+			return tui.Run(ctx, tui.Options{Engine: e, Path: path})
 		case path == "":
-			return a.listObjects(a.engine(workspace))
+			return a.listObjects(e)
 		case path == "." && len(args) == 0:
 			return c.Help()
 		}
-		return a.head(ctx, a.engine(nil), path, files.Options{}, 0, headRows)
+		return a.head(ctx, &engine.Engine{MemoryLimit: a.memoryLimit}, path, files.Options{}, 0, headRows)
 	})
 	return c
 }
@@ -75,7 +80,3 @@ func (a *app) whatToOpen(args []string) (*catalog.Workspace, string, error) {
 }
 
 func (a *app) interactive() bool { return isTerminal(a.out) && term.IsTerminal(int(os.Stdin.Fd())) }
-
-func (a *app) openWorkbench(ctx context.Context, workspace *catalog.Workspace, path, hint string) error {
-	return tui.Run(ctx, tui.Options{Engine: a.engine(workspace), Path: path, Hint: hint})
-}

@@ -91,11 +91,10 @@ func (s *Staged) alter(ctx context.Context, change *lake.Change, a Alteration) e
 		}
 		query := "SELECT " + strings.Join(values, ", ") + " FROM (" + sqltext.Scan(old.Fields, change.Files) + ")"
 		s.Run.Processed = change.Files.Rows()
-		if len(d.Key) == 0 {
-			change.Files, err = s.db.WriteInOrder(ctx, query, d.Fields)
-		} else {
-			change.Files, err = merge.Write(ctx, s.db, d, query, change.Files.Rows())
-		}
+		err = guarded(ctx, change.Files, func() (err error) {
+			change.Files, err = merge.Rewrite(ctx, s.db, d, query, change.Files.Rows())
+			return err
+		})
 	}
 	if err == nil && (a.Key != nil || len(a.Retype) > 0) && len(change.Files) > 0 {
 		s.progress.phase("checking keys", 0.8, 0.98)

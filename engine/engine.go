@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"tarn/catalog"
@@ -20,6 +21,8 @@ type Engine struct {
 	// MemoryLimit is in bytes for each piece of work; 0 is half of the machine's memory.
 	MemoryLimit uint64
 	ReadOnly    bool
+
+	past *past
 }
 
 // ErrReadOnly refuses a write under --read-only.
@@ -27,6 +30,9 @@ var ErrReadOnly = errors.New("nothing can be changed with --read-only")
 
 // Writable returns why the workspace cannot be changed, or nil.
 func (e *Engine) Writable() error {
+	if e.past != nil {
+		return fmt.Errorf("this is the workspace as of run %s, and the past cannot be changed", e.past.run.ID)
+	}
 	if e.ReadOnly {
 		return ErrReadOnly
 	}
@@ -45,6 +51,9 @@ func (e *Engine) Snapshot() (*lake.Snapshot, error) {
 	if err := e.needWorkspace(); err != nil {
 		return nil, err
 	}
+	if e.past != nil {
+		return e.Workspace.Lake.SnapshotAt(e.past.seq)
+	}
 	return e.Workspace.Lake.Snapshot()
 }
 
@@ -57,8 +66,11 @@ func (e *Engine) read(work func(env plan.Env) error) error {
 	if err != nil {
 		return err
 	}
-	db := e.NewDB()
-	return errors.Join(work(plan.Env{Workspace: e.Workspace, Snapshot: snapshot, DB: db, Now: time.Now()}), db.Close())
+	env := plan.Env{Workspace: e.Workspace, Snapshot: snapshot, DB: e.NewDB(), Now: time.Now()}
+	if e.past != nil {
+		env.Now = e.past.run.Started
+	}
+	return errors.Join(work(env), env.DB.Close())
 }
 
 // prepare makes the tables that queries on a program's relations share.

@@ -20,6 +20,11 @@ func (e *Engine) Head(ctx context.Context, target string, options files.Options,
 		return rows, err
 	}
 	var table *window.Table
+	if object == nil && lake.IsTable(target) {
+		if object, err = lake.OpenTable(target); err != nil {
+			return rows, fmt.Errorf("cannot read the Delta table %s: %w", target, err)
+		}
+	}
 	if object != nil {
 		table = window.OpenFiles(object.Fields, object.Files)
 	} else if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() {
@@ -35,6 +40,9 @@ func (e *Engine) Head(ctx context.Context, target string, options files.Options,
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var query string
 	if object != nil {
+		if err := object.Files.Verify(); err != nil {
+			return rows, err
+		}
 		query = sqltext.Scan(object.Fields, object.Files)
 	} else {
 		source, err := files.Open(ctx, db, []string{target}, options)

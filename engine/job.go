@@ -74,8 +74,33 @@ func (e *Engine) Do(ctx context.Context, job Job, observer Observer) (*catalog.R
 	return s.Run, s.finish(err)
 }
 
-// Stage works a job out without taking the writer lock or leaving any trace, as a dry run.
+// Stage works a job out without taking the writer lock, to be looked at before
+// it is committed. If it fails, that goes in the history as any run's failure does.
 func (e *Engine) Stage(ctx context.Context, job Job, observer Observer) (*Staged, error) {
+	s, err := e.stage(ctx, job, observer)
+	if err == nil || s == nil {
+		return s, err
+	}
+	// The lock keeps ids apart. The record is not worth a long wait for it.
+	patience, stop := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer stop()
+	_ = e.locked(patience, job.Operation+" "+job.Subject, nil, func(*lake.Writer) error { return s.finish(err) })
+	return nil, err
+}
+
+// DryRun is Stage for a job that is not meant to be committed. It leaves no trace.
+func (e *Engine) DryRun(ctx context.Context, job Job, observer Observer) (*Staged, error) {
+	reader := *e
+	reader.ReadOnly = true // so it stages outside the workspace, which may be on a read-only disk
+	s, err := reader.stage(ctx, job, observer)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// stage returns a job that fails too, closed, if it got as far as starting.
+func (e *Engine) stage(ctx context.Context, job Job, observer Observer) (*Staged, error) {
 	snapshot, err := e.Snapshot()
 	if err != nil {
 		return nil, err
@@ -85,7 +110,7 @@ func (e *Engine) Stage(ctx context.Context, job Job, observer Observer) (*Staged
 	s.progress.close()
 	s.Run.Status, s.Run.DurationMS = catalog.DryRun, time.Since(s.Run.Started).Milliseconds()
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return s, errors.Join(err, s.Close())
 	}
 	return s, nil
 }

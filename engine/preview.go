@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,54 +86,88 @@ func (e *Engine) Count(ctx context.Context, spot Spot) (counts Counts, err error
 		if counts.Rows = total; known && len(roots) == 1 {
 			return nil
 		}
-		program := plan.Compile(roots...)
-		if err := prepare(ctx, db, program); err != nil {
-			return err
+		counted, err := countAll(ctx, db, roots)
+		counts.Rows = counted[0]
+		for i, view := range n.Views {
+			counts.Views = append(counts.Views, ViewCount{View: view, Count: counted[i+1]})
 		}
-		for i, root := range roots {
-			count, err := db.Count(ctx, program.Query(root))
-			if err != nil {
-				return err
-			}
-			if i == 0 {
-				counts.Rows = count
-			} else {
-				counts.Views = append(counts.Views, ViewCount{View: n.Views[i-1], Count: count})
-			}
-		}
-		return nil
+		return err
 	})
 	return counts, err
 }
 
-// visit plans a spot's transform and calls work with the relation there, once it is safe to read.
+// CountNodes counts the rows that leave every node of a transform, doing shared work once.
+func (e *Engine) CountNodes(ctx context.Context, t *catalog.Transform, values map[string]string) (p *plan.Plan, counts map[*plan.Node]int64, err error) {
+	err = e.evaluate(ctx, t, values, func(planned *plan.Plan) ([]*plan.Node, error) { p = planned; return p.Nodes, nil }, func(db *duck.DB) error {
+		counts = map[*plan.Node]int64{}
+		var roots []*plan.Relation
+		for _, n := range p.Nodes {
+			if cheapest, _, known := n.Result.Counted(); !known && !slices.Contains(roots, cheapest) {
+				roots = append(roots, cheapest)
+			}
+		}
+		counted, err := countAll(ctx, db, roots)
+		for _, n := range p.Nodes {
+			cheapest, rows, known := n.Result.Counted()
+			if counts[n] = rows; !known && err == nil {
+				counts[n] = counted[slices.Index(roots, cheapest)]
+			}
+		}
+		return err
+	})
+	return p, counts, err
+}
+
+func countAll(ctx context.Context, db *duck.DB, relations []*plan.Relation) ([]int64, error) {
+	program := plan.Compile(relations...)
+	err := prepare(ctx, db, program)
+	counts := make([]int64, len(relations))
+	for i := 0; err == nil && i < len(relations); i++ {
+		counts[i], err = db.Count(ctx, program.Query(relations[i]))
+	}
+	return counts, err
+}
+
+// visit calls work with the relation at a spot.
 func (e *Engine) visit(ctx context.Context, spot Spot, work func(*duck.DB, *plan.Node, *plan.Relation) error) error {
-	err := e.read(func(env plan.Env) error {
-		env.Values = spot.Values
-		p := plan.Build(ctx, spot.Transform, env)
-		n, err := p.Node(spot.Node)
-		if err != nil {
-			return errors.Join(p.Ready(), err)
+	var n *plan.Node
+	return e.evaluate(ctx, spot.Transform, spot.Values, func(p *plan.Plan) (_ []*plan.Node, err error) {
+		if n, err = p.Node(spot.Node); err != nil {
+			return nil, errors.Join(p.Ready(), err)
 		}
-		if err := p.Ready(n); err != nil {
-			return err
-		}
+		return []*plan.Node{n}, nil
+	}, func(db *duck.DB) error {
 		r, err := spot.relation(n)
 		if err != nil {
+			return err
+		}
+		return work(db, n, r)
+	})
+}
+
+// evaluate plans a transform, and calls work once the nodes that choose picks are safe to read.
+func (e *Engine) evaluate(ctx context.Context, t *catalog.Transform, values map[string]string, choose func(*plan.Plan) ([]*plan.Node, error), work func(*duck.DB) error) error {
+	err := e.read(func(env plan.Env) error {
+		env.Values = values
+		p := plan.Build(ctx, t, env)
+		nodes, err := choose(p)
+		if err != nil {
+			return err
+		}
+		if err := p.Ready(nodes...); err != nil {
 			return err
 		}
 		if err := env.DB.Confine(ctx, p.Files); err != nil {
 			return err
 		}
-		if err := checkMeaningful(ctx, env.DB, n); err != nil {
-			return err
-		}
-		return work(env.DB, n, r)
+		return guarded(ctx, storedAbove(nodes...), func() error {
+			if err := checkMeaningful(ctx, env.DB, nodes); err != nil {
+				return err
+			}
+			return work(env.DB)
+		})
 	})
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
+	return cmp.Or(ctx.Err(), err)
 }
 
 func (spot Spot) relation(n *plan.Node) (*plan.Relation, error) {
@@ -155,9 +190,9 @@ func (spot Spot) relation(n *plan.Node) (*plan.Relation, error) {
 	return n.Steps[spot.Step-1].Result, nil
 }
 
-// checkMeaningful runs the checks without which the rows at n would be wrong.
-func checkMeaningful(ctx context.Context, db *duck.DB, n *plan.Node) error {
-	for _, above := range plan.Upstream(n) {
+// checkMeaningful runs the checks without which the rows at some nodes would be wrong.
+func checkMeaningful(ctx context.Context, db *duck.DB, nodes []*plan.Node) error {
+	for _, above := range plan.Upstream(nodes...) {
 		for _, check := range above.Checks {
 			if check.Severity != plan.Void {
 				continue

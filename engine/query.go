@@ -14,21 +14,23 @@ import (
 // Query runs one read-only SELECT over the objects, in DuckDB's SQL.
 func (e *Engine) Query(ctx context.Context, sql string, sink duck.Sink) error {
 	return e.read(func(env plan.Env) error {
-		query, err := OpenQuery(ctx, env.DB, env.Snapshot, sql)
+		var stored lake.Files
+		query, err := OpenQueryOver(ctx, env.DB, func(name string) (*lake.Object, error) {
+			object, err := env.Snapshot.Object(name)
+			if err == nil {
+				stored = append(stored, object.Files...)
+			}
+			return object, err
+		}, sql)
 		if err != nil {
 			return err
 		}
-		return env.DB.Stream(ctx, query, sink)
+		return guarded(ctx, stored, func() error { return env.DB.Stream(ctx, query, sink) })
 	})
 }
 
-// OpenQuery checks a user's SELECT, lets db see the objects that it names and
-// nothing else, and returns the query to run.
-func OpenQuery(ctx context.Context, db *duck.DB, snapshot *lake.Snapshot, sql string) (string, error) {
-	return OpenQueryOver(ctx, db, snapshot.Object, sql)
-}
-
-// OpenQueryOver is OpenQuery for tables that find gives by name. Only their fields and files matter.
+// OpenQueryOver checks a user's SELECT, lets db see the tables that it names and nothing
+// else, and returns the query to run. Only the fields and files of what find gives matter.
 func OpenQueryOver(ctx context.Context, db *duck.DB, find func(name string) (*lake.Object, error), sql string) (string, error) {
 	parsed, err := db.ParseSelect(ctx, sql)
 	if err != nil {
@@ -38,6 +40,9 @@ func OpenQueryOver(ctx context.Context, db *duck.DB, find func(name string) (*la
 	for _, table := range parsed.Tables {
 		object, err := find(table)
 		if err != nil {
+			return "", err
+		}
+		if err := object.Files.Check(); err != nil {
 			return "", err
 		}
 		scan := " AS " + sqltext.Scan(object.Fields, object.Files)
@@ -68,8 +73,10 @@ func (e *Engine) Export(ctx context.Context, name, path string, observer Observe
 		}
 		progress.watch(env.DB)
 		progress.phase("writing "+path, 0, 1)
-		rows, err = files.Export(ctx, env.DB, query, object.Fields, path)
-		return err
+		return guarded(ctx, object.Files, func() (err error) {
+			rows, err = files.Export(ctx, env.DB, query, object.Fields, path)
+			return err
+		})
 	})
 	return rows, err
 }

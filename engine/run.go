@@ -72,6 +72,16 @@ func (s *Staged) recordVariables(ctx context.Context, p *plan.Plan) error {
 
 // execute stages every output of a sound plan.
 func (s *Staged) execute(ctx context.Context, p *plan.Plan) error {
+	stored := storedAbove(p.Goals()...)
+	for _, out := range p.Outputs {
+		if object, _ := s.Snapshot.Find(out.Name); object != nil {
+			stored = append(stored, object.Files.Without(stored)...)
+		}
+	}
+	return guarded(ctx, stored, func() error { return s.stageOutputs(ctx, p) })
+}
+
+func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 	nodes := plan.Upstream(p.Goals()...)
 	for _, n := range nodes {
 		for _, read := range n.Reads {
@@ -94,11 +104,12 @@ func (s *Staged) execute(ctx context.Context, p *plan.Plan) error {
 		for _, check := range n.Checks {
 			s.progress.phase(n.Name+": checking", start, start)
 			finding, err := runCheck(ctx, s.db, n, check, program.Query(check.Rows))
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if finding != "" && check.Severity != plan.Warn {
+			case finding != "" && check.Severity != plan.Warn:
 				return errors.New(finding)
-			} else if finding != "" {
+			case finding != "":
 				s.Run.Warnings = append(s.Run.Warnings, finding)
 			}
 		}
@@ -119,6 +130,8 @@ func (s *Staged) recordInput(n *plan.Node, read plan.Read) {
 	input := catalog.RunInput{Node: n.Name, Object: read.Name, File: read.File, Rows: read.Rows}
 	if read.Object != nil {
 		input.Version = read.Object.Version
+	} else if s.Run.Definition != "" {
+		input.Fingerprint = fingerprint(s.engine.Workspace.Path(read.File))
 	}
 	s.Run.Inputs = append(s.Run.Inputs, input)
 	s.Run.Processed += read.Rows

@@ -146,7 +146,7 @@ func (f File) add(now int64) *delta.Add {
 // readFile returns the file that an add action names.
 func (o *Object) readFile(add delta.Add) (File, error) {
 	path, err := url.PathUnescape(add.Path)
-	if parsed, _ := url.Parse(add.Path); err != nil || !filepath.IsLocal(path) || parsed != nil && parsed.IsAbs() {
+	if parsed, _ := url.Parse(add.Path); err != nil || !filepath.IsLocal(path) || filepath.Clean(path) == "." || parsed != nil && parsed.IsAbs() {
 		return File{}, fmt.Errorf("its log names the file %q, which is outside its folder", add.Path)
 	}
 	if add.DeletionVector != nil && add.DeletionVector.Cardinality > 0 {

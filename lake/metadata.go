@@ -68,7 +68,8 @@ func (o *Object) readMetadata(m delta.Metadata) error {
 		EventTime: s.EventTime, RecordModified: s.RecordModified, Relationships: s.Relationships, Origin: s.Origin,
 	}
 	o.Dropped = s.Dropped
-	return nil
+	o.Definition, err = o.Checked()
+	return err
 }
 
 // protocolFor returns current with whatever fields need. Features are only

@@ -115,7 +115,29 @@ func encodeSchema(fields Fields) (string, error) {
 	return string(text), err
 }
 
+// maxNesting bounds the depth of a schema's JSON, which is read again at each level.
+const maxNesting = 300
+
+// nesting returns how deep JSON goes before it ends or goes wrong.
+func nesting(text string) (deepest int) {
+	dec := json.NewDecoder(strings.NewReader(text))
+	for depth := 0; deepest <= maxNesting; deepest = max(deepest, depth) {
+		switch token, err := dec.Token(); {
+		case err != nil:
+			return deepest
+		case token == json.Delim('{') || token == json.Delim('['):
+			depth++
+		case token == json.Delim('}') || token == json.Delim(']'):
+			depth--
+		}
+	}
+	return deepest
+}
+
 func decodeSchema(text string) (Fields, error) {
+	if strings.Count(text, "{") > maxNesting && nesting(text) > maxNesting {
+		return nil, fmt.Errorf("its schema nests more than %d deep", maxNesting)
+	}
 	var root deltaType
 	if err := json.Unmarshal([]byte(text), &root); err != nil {
 		return nil, fmt.Errorf("its schema cannot be read: %w", err)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
@@ -48,11 +49,12 @@ func (s *Staging) Close() error {
 func (l *Lake) sweepStaging() {
 	entries, _ := os.ReadDir(l.stagingRoot())
 	for _, e := range entries {
-		// Going by folders, which are made after their lock is held, never races with Stage.
-		if strings.HasSuffix(e.Name(), ".lock") {
+		// A folder is made after its lock is held. A lock with no folder may be one that Stage is about to take.
+		name, isLock := strings.CutSuffix(e.Name(), ".lock")
+		if info, err := e.Info(); isLock && (err != nil || time.Since(info.ModTime()) < time.Minute) {
 			continue
 		}
-		dir := filepath.Join(l.stagingRoot(), e.Name())
+		dir := filepath.Join(l.stagingRoot(), name)
 		stale := Staging{Dir: dir, lock: flock.New(dir + ".lock")}
 		if free, _ := stale.lock.TryLock(); free {
 			_ = stale.Close()

@@ -36,7 +36,7 @@ func (e *Explorer) Open(ctx context.Context, path string, options files.Options)
 		return nil, err
 	}
 	t := &Table{explorer: e, Name: filepath.Base(path), Path: path, Options: options, opened: entryOf(path, info)}
-	if IsDeltaTable(path) {
+	if lake.IsTable(path) {
 		if t.Object, err = lake.OpenTable(path); err != nil {
 			return nil, fmt.Errorf("cannot read the Delta table %s: %w", path, err)
 		}
@@ -138,12 +138,6 @@ func openInPlace(ctx context.Context, target Entry) (*window.Table, error) {
 }
 
 func sameField(a, b lake.Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }
-
-// IsDeltaTable reports whether a folder holds a Delta table.
-func IsDeltaTable(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "_delta_log"))
-	return err == nil
-}
 
 // Entry is a data file or a folder.
 type Entry struct {

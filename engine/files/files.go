@@ -6,11 +6,13 @@ package files
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"tarn/engine/duck"
 	"tarn/engine/files/values"
+	"tarn/engine/sqltext"
 	"tarn/lake"
 )
 
@@ -34,6 +36,9 @@ func Open(ctx context.Context, db *duck.DB, paths []string, o Options) (*Source,
 	if err := o.check(); err != nil {
 		return nil, err
 	}
+	if len(paths) == 1 && lake.IsTable(paths[0]) {
+		return openTable(paths[0])
+	}
 	scratch, err := db.Scratch()
 	if err != nil {
 		return nil, err
@@ -50,6 +55,19 @@ func Open(ctx context.Context, db *duck.DB, paths []string, o Options) (*Source,
 		return openParquet(ctx, db, inputs, o)
 	}
 	return openText(ctx, db, inputs, o)
+}
+
+// openTable reads a Delta table by its log, since its folder also holds old rows.
+func openTable(path string) (*Source, error) {
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	table, err := lake.OpenTable(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the Delta table %s: %w", path, err)
+	}
+	return &Source{SQL: sqltext.Scan(table.Fields, table.Files), Fields: table.Fields, Paths: table.Files.Paths(), Rows: table.Files.Rows()}, table.Files.Check()
 }
 
 // SpreadsheetText guards a text cell of a CSV file so that a spreadsheet does

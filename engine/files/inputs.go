@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"tarn/engine/files/values"
+	"tarn/lake"
 )
 
 // input is one plain file to read.
@@ -113,8 +114,8 @@ func (g *gatherer) addTree(ctx context.Context, root, path string) error {
 	if !info.IsDir() {
 		return g.addPath(ctx, root, path, info)
 	}
-	if _, err := os.Stat(filepath.Join(path, "_delta_log")); err == nil {
-		return fmt.Errorf("%s is a Delta table, whose folder also holds old rows; it cannot be read as plain files", path)
+	if lake.IsTable(path) {
+		return fmt.Errorf("%s is a Delta table, whose folder also holds old rows; name it alone", path)
 	}
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {

@@ -75,7 +75,7 @@ func TestFoldersAndPatterns(t *testing.T) {
 	expect(t, db, "", "!gone.csv: file does not exist", "gone.csv")
 	expect(t, db, "", `!other.csv: its fields differ…"x"`, first, save(t, dir, "other.csv", "id,x\n1,2\n"))
 	save(t, dir, "_delta_log/0.json", "{}")
-	expect(t, db, "", "!is a Delta table", dir)
+	expect(t, db, "", "!is a Delta table", dir, first)
 }
 
 func TestStandardInput(t *testing.T) {

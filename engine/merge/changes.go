@@ -128,11 +128,11 @@ func (m *merger) tally(ctx context.Context) (touched []int, err error) {
 // rewrite writes the new rows together with what is left of the touched files.
 func (m *merger) rewrite(ctx context.Context, touched []int) (lake.Files, error) {
 	total := m.stored.Rows() + m.counts.Inserted - m.counts.Deleted
-	small := slices.DeleteFunc(slices.Clone(m.stored), func(f lake.File) bool { return f.Rows >= smallRows })
+	small := slices.DeleteFunc(slices.Clone(m.stored), func(f lake.File) bool { return !isSmall(f) })
 	var kept, replaced lake.Files
 	var places []int
 	for i, f := range m.stored {
-		if total <= smallRows || slices.Contains(touched, i) || len(small) >= mostSmallFiles && f.Rows < smallRows {
+		if total <= smallRows || slices.Contains(touched, i) || len(small) >= mostSmallFiles && isSmall(f) {
 			replaced, places = append(replaced, f), append(places, i)
 		} else {
 			kept = append(kept, f)
@@ -141,7 +141,7 @@ func (m *merger) rewrite(ctx context.Context, touched []int) (lake.Files, error)
 	survivors := fmt.Sprintf("SELECT %s FROM (%s) AS t ANTI JOIN (FROM %s WHERE %s IN (%d, %d)) AS c ON c.%s = list_extract([%s]::BIGINT[], t.%[7]s + 1) AND c.%[9]s = t.%[9]s",
 		sqltext.Columns("t", m.fields.Names()), sqltext.ScanPositions(m.fields, replaced), changesTable, fateColumn, updated, deleted,
 		sqltext.FileColumn, sqltext.Each(places, ", ", strconv.Itoa), sqltext.RowColumn)
-	written, err := Write(ctx, m.db, m.out.Definition, survivors+"\nUNION ALL "+m.newRowsSQL(), total-kept.Rows())
+	written, err := write(ctx, m.db, m.out.Definition, survivors+"\nUNION ALL "+m.newRowsSQL(), total-kept.Rows())
 	return append(kept, written...), err
 }
 

@@ -95,11 +95,11 @@ func (m *merger) adopt(ctx context.Context) (lake.Files, error) {
 		return m.batch, nil
 	}
 	m.phase("writing", 0.9, 1)
-	return Write(ctx, m.db, m.out.Definition, sqltext.Scan(m.fields, m.batch), m.batch.Rows())
+	return write(ctx, m.db, m.out.Definition, sqltext.Scan(m.fields, m.batch), m.batch.Rows())
 }
 
-// Write stages about that many rows of an object: in one sorted file if they are few.
-func Write(ctx context.Context, db *duck.DB, d lake.Definition, query string, rows int64) (lake.Files, error) {
+// write stages about that many rows of an object: in one sorted file if they are few.
+func write(ctx context.Context, db *duck.DB, d lake.Definition, query string, rows int64) (lake.Files, error) {
 	if rows > smallRows {
 		return db.WriteFiles(ctx, query, d.Fields)
 	}
@@ -127,15 +127,5 @@ func (m *merger) keyless(ctx context.Context) (lake.Files, error) {
 	if err != nil || m.out.Mode == plan.Overwrite {
 		return files, err
 	}
-	// Fold the small files at the end together, which keeps the rows in order.
-	files = slices.Concat(m.stored, files)
-	tail := len(files)
-	for tail > 0 && files[tail-1].Rows < smallRows {
-		tail--
-	}
-	if len(files)-tail <= mostSmallFiles {
-		return files, nil
-	}
-	folded, err := m.db.WriteInOrder(ctx, sqltext.Scan(m.fields, files[tail:]), m.fields)
-	return append(files[:tail], folded...), err
+	return fold(ctx, m.db, m.out.Definition, slices.Concat(m.stored, files), mostSmallFiles)
 }

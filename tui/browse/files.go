@@ -9,6 +9,7 @@ import (
 
 	"tarn/engine/explore"
 	"tarn/engine/files"
+	"tarn/lake"
 	"tarn/tui/dialog"
 	"tarn/tui/draw"
 	"tarn/tui/list"
@@ -77,7 +78,7 @@ func (s *folder) goTo(text string, opened func(*table)) error {
 	if err != nil {
 		return err
 	}
-	if s.dir = path; !info.IsDir() || explore.IsDeltaTable(path) {
+	if s.dir = path; !info.IsDir() || lake.IsTable(path) {
 		s.dir = filepath.Dir(path)
 		s.openPath(path, files.Options{}, func(base *explore.Table) {
 			t := s.newTable(base)
@@ -121,7 +122,7 @@ func (s *folder) notFolder() string {
 }
 
 func (s *folder) enter() {
-	if e, _ := s.Selected(); e.Folder && !explore.IsDeltaTable(e.Path) {
+	if e, _ := s.Selected(); e.Folder && !lake.IsTable(e.Path) {
 		s.list(e.Path)
 	} else {
 		s.openPath(e.Path, files.Options{}, s.show)
