@@ -27,5 +27,5 @@ func explain(ctx context.Context, err error) error {
 	if class, rest, ok := strings.Cut(message, " Error: "); ok && len(class) < 20 {
 		message = rest
 	}
-	return errors.New(strings.TrimSpace(message))
+	return errors.New(reword(message))
 }

@@ -3,38 +3,36 @@ package duck
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"unsafe"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/duckdb/duckdb-go/v2"
-	"github.com/shopspring/decimal"
-	"github.com/tidwall/gjson"
 )
 
-// textFunction is a function of ours from text arguments to text.
+// textFunction is a function of ours from texts to a text, for what DuckDB
+// does slowly, inexactly or not as Spark does. A null argument gives null.
 type textFunction struct {
 	name      string
 	arguments int
-	executor  duckdb.ScalarFuncExecutor
+	// apply appends one row's result to out, or reports false for a null. It must not keep args.
+	apply func(out []byte, args []string) ([]byte, bool)
 }
 
 var textFunctions = []textFunction{
-	{"tarn_decimal", 4, duckdb.ScalarFuncExecutor{RowExecutor: wideDecimal}},
-	{"tarn_keep_bytes", 2, duckdb.ScalarFuncExecutor{ChunkContextExecutor: overPairs(keepBytes)}},
-	{"tarn_levenshtein", 2, duckdb.ScalarFuncExecutor{ChunkContextExecutor: overPairs(editDistance)}},
-	{"tarn_json_text", 2, duckdb.ScalarFuncExecutor{ChunkContextExecutor: overPairs(jsonText)}},
-}
-
-func (f textFunction) Executor() duckdb.ScalarFuncExecutor { return f.executor }
-
-func (f textFunction) Config() duckdb.ScalarFuncConfig {
-	text, _ := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR) // fails only for types with parameters
-	return duckdb.ScalarFuncConfig{InputTypeInfos: slices.Repeat([]duckdb.TypeInfo{text}, f.arguments), ResultTypeInfo: text}
+	{"tarn_decimal", 4, wideDecimal},
+	{"tarn_float_text", 1, floatText},
+	{"tarn_keep_bytes", 2, keepBytes},
+	{"tarn_levenshtein", 2, editDistance},
+	{"tarn_upper", 1, upper},
+	{"tarn_lower", 1, lower},
+	{"tarn_initcap", 1, initcap},
+	{"tarn_strip_accents", 1, stripAccents},
+	{"tarn_substring_index", 3, substringIndex},
+	{"tarn_pattern", 2, checkedPattern},
+	{"tarn_split", 2, split},
+	{"tarn_json_text", 2, jsonText},
+	{"tarn_json_items", 1, jsonItems},
 }
 
 func registerFunctions(conn *sql.Conn) error {
@@ -46,111 +44,43 @@ func registerFunctions(conn *sql.Conn) error {
 	return nil
 }
 
-// wideDecimal is tarn_decimal(operator, a, b, scale): exact arithmetic, rounded
-// half away from zero, for the rare row whose working would pass 38 digits.
-func wideDecimal(values []driver.Value) (any, error) {
-	a, err := decimal.NewFromString(fmt.Sprint(values[1]))
-	if err != nil {
-		return nil, err
-	}
-	b, err := decimal.NewFromString(fmt.Sprint(values[2]))
-	if err != nil {
-		return nil, err
-	}
-	scale, err := strconv.ParseInt(fmt.Sprint(values[3]), 10, 32)
-	if err != nil {
-		return nil, err
-	}
-	var result decimal.Decimal
-	switch operator := values[0]; {
-	case operator == "+":
-		result = a.Add(b)
-	case operator == "-":
-		result = a.Sub(b)
-	case operator == "*":
-		result = a.Mul(b)
-	case b.IsZero():
-		return nil, nil
-	case operator == "%":
-		result = a.Mod(b)
-	default:
-		result = a.DivRound(b, int32(scale))
-	}
-	return result.StringFixed(int32(scale)), nil
+func (f textFunction) Config() duckdb.ScalarFuncConfig {
+	text, _ := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR) // fails only for types with parameters
+	return duckdb.ScalarFuncConfig{InputTypeInfos: slices.Repeat([]duckdb.TypeInfo{text}, f.arguments), ResultTypeInfo: text}
 }
 
-// pairFunction appends its result for two texts to out, or reports false for a null.
-type pairFunction func(out []byte, a, b string) ([]byte, bool)
-
-// overPairs runs f over a vector of rows at a time, copying no input.
-func overPairs(f pairFunction) duckdb.ChunkContextExecutorFn {
-	return func(_ context.Context, state *duckdb.ChunkIteratorState) error {
-		var inputs [2]duckdb.VectorView[string]
-		for i := range inputs {
-			vector, err := state.GetInputChunk().GetVector(i)
-			if err != nil {
-				return err
-			}
-			if inputs[i], err = duckdb.GetVectorView[string](vector); err != nil {
-				return err
-			}
-		}
-		output, err := duckdb.GetVectorWriter[string](state.GetResultVector())
-		var out []byte
-		for row := 0; row < inputs[0].Len() && err == nil; row++ {
-			a, hasA, _ := inputs[0].GetValueBorrowed(row) // fails only out of range
-			b, hasB, _ := inputs[1].GetValueBorrowed(row)
-			if !hasA || !hasB {
-				continue // the driver makes the result null
-			}
-			var ok bool
-			if out, ok = f(out[:0], a, b); ok {
-				err = output.Set(row, unsafe.String(unsafe.SliceData(out), len(out))) // Set copies
-			} else {
-				err = output.SetNull(row)
-			}
-		}
-		return err
-	}
+func (f textFunction) Executor() duckdb.ScalarFuncExecutor {
+	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: f.overVector}
 }
 
-// keepBytes is tarn_keep_bytes(text, mask), which deletes a class of characters
-// several times faster than a regular expression. Place i of mask is '1' to
-// keep the ASCII character i, and place 128 stands for all other characters.
-func keepBytes(out []byte, text, mask string) ([]byte, bool) {
-	if len(mask) <= 128 {
-		return out, false
-	}
-	for i := range len(text) {
-		if mask[min(text[i], 128)] == '1' {
-			out = append(out, text[i])
+// overVector applies the function to a vector of rows, copying no input.
+func (f textFunction) overVector(_ context.Context, state *duckdb.ChunkIteratorState) error {
+	inputs := make([]duckdb.VectorView[string], f.arguments)
+	for i := range inputs {
+		vector, err := state.GetInputChunk().GetVector(i)
+		if err != nil {
+			return err
+		}
+		if inputs[i], err = duckdb.GetVectorView[string](vector); err != nil {
+			return err
 		}
 	}
-	return out, true
-}
-
-// editDistance is tarn_levenshtein(a, b). DuckDB's own counts bytes, not characters.
-func editDistance(out []byte, a, b string) ([]byte, bool) {
-	return strconv.AppendInt(out, int64(levenshtein.ComputeDistance(a, b)), 10), true
-}
-
-var jsonStep = regexp.MustCompile(`\."([^"]*)"|\.([^.\[]+)|\[(\d+)\]`)
-
-// jsonText is tarn_json_text(json, path). DuckDB's own extraction passes
-// numbers through a float, which changes 1.50 and long ids.
-func jsonText(out []byte, json, path string) ([]byte, bool) {
-	if !gjson.Valid(json) {
-		return out, false
-	}
-	value := gjson.Parse(json)
-	for _, step := range jsonStep.FindAllStringSubmatch(path, -1) {
-		if value.IsArray() != (step[3] != "") {
-			return out, false
+	output, err := duckdb.GetVectorWriter[string](state.GetResultVector())
+	args := make([]string, f.arguments)
+	var out []byte
+	for row := 0; row < inputs[0].Len() && err == nil; row++ {
+		present := true
+		for i := 0; i < len(inputs) && present; i++ {
+			args[i], present, _ = inputs[i].GetValueBorrowed(row) // fails only out of range
 		}
-		value = value.Get(gjson.Escape(step[1] + step[2] + step[3]))
+		if !present {
+			continue // the driver makes the result null
+		}
+		if out, present = f.apply(out[:0], args); present {
+			err = output.Set(row, unsafe.String(unsafe.SliceData(out), len(out))) // Set copies
+		} else {
+			err = output.SetNull(row)
+		}
 	}
-	if value.Type == gjson.String {
-		return append(out, value.Str...), true
-	}
-	return append(out, value.Raw...), value.Type != gjson.Null
+	return err
 }

@@ -23,6 +23,7 @@ const maxSQLBytes = 16 << 20
 
 func (b *binder) bind(n *node) (Expr, error) {
 	e, err := b.bindKind(n)
+	e.literal = n.kind == literalNode
 	if len(e.SQL) > maxSQLBytes {
 		return Expr{}, errorAt(n.start(), "the formula grows too large; split it over several fields")
 	}
@@ -33,7 +34,6 @@ func (b *binder) bindKind(n *node) (Expr, error) {
 	switch n.kind {
 	case literalNode:
 		e, err := literal(n)
-		e.literal = true
 		return e, at(n.token.Start, err)
 	case fieldNode:
 		return b.field(n)
@@ -45,7 +45,10 @@ func (b *binder) bindKind(n *node) (Expr, error) {
 		return Expr{}, errorAt(n.start(), "an interval can only be added to or taken from a date or time")
 	}
 	if n.kind == operatorNode && (n.name == "+" || n.name == "-") && n.args[1].kind == intervalNode {
-		return b.shift(n)
+		return b.shift(n, n.args[0], n.args[1])
+	}
+	if n.kind == operatorNode && n.name == "+" && n.args[0].kind == intervalNode {
+		return b.shift(n, n.args[1], n.args[0])
 	}
 	args, err := b.bindAll(n.args)
 	if err != nil {
@@ -53,7 +56,7 @@ func (b *binder) bindKind(n *node) (Expr, error) {
 	}
 	switch n.kind {
 	case memberNode:
-		e, err := member(args[0], strings.Split(n.name, "."))
+		e, err := member(args[0], n.path())
 		return e, at(n.token.Start, err)
 	case castNode:
 		how := Cast
@@ -63,7 +66,10 @@ func (b *binder) bindKind(n *node) (Expr, error) {
 		e, err := b.site().Convert(args[0], n.typ, how)
 		return e, at(n.token.Start, err)
 	case caseNode:
-		return b.choose(n, args)
+		if n.name == "simple" {
+			return b.firstMatch(n.args, args, "=")
+		}
+		return firstTrue(n.args, args)
 	default:
 		return b.operate(n, args)
 	}
@@ -143,10 +149,7 @@ func names(bindings []Binding) []string {
 
 // field binds a name: a field of exactly that name, or else a path into a struct.
 func (b *binder) field(n *node) (Expr, error) {
-	path := []string{n.name}
-	if n.token.Kind == Name {
-		path = strings.Split(n.name, ".")
-	}
+	path := n.path()
 	for end := len(path); end > 0; end-- {
 		e, ok := b.lookup(strings.Join(path[:end], "."))
 		if !ok {

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tarn/engine/sqltext"
@@ -10,6 +11,9 @@ import (
 
 // integerDigits is the precision that an integer counts as beside a decimal, as in Spark.
 const integerDigits = 20
+
+// floatDigits is the most digits that always survive being made a float.
+const floatDigits = 15
 
 // Common returns the type that holds the values of both a and b, if there is one.
 func Common(a, b lake.Type) (lake.Type, bool) {
@@ -58,6 +62,8 @@ func Widen(e Expr, t lake.Type) Expr {
 		return e
 	case e.Type.Kind == lake.Null:
 		return Null(t)
+	case t.Kind == lake.Float && e.Type.Precision > floatDigits: // DuckDB's own cast can miss the nearest float
+		return Expr{SQL: sqltext.Cast(e.SQL+"::VARCHAR", t), Type: t}
 	default:
 		return Expr{SQL: sqltext.Cast(e.SQL, t), Type: t}
 	}
@@ -81,8 +87,10 @@ func isTextLiteral(e Expr) bool { return e.literal && e.Type.Kind == lake.Text }
 func readAsTime(e Expr, want lake.Type) (Expr, error) {
 	moment, err := Constant(want, e.Value.Text)
 	if err != nil && want.Kind == lake.Date {
-		if finer, err := Constant(lake.Datetime.Type(), e.Value.Text); err == nil {
-			return finer, nil
+		for _, kind := range []lake.Kind{lake.Datetime, lake.Instant} {
+			if finer, err := Constant(kind.Type(), e.Value.Text); err == nil {
+				return finer, nil
+			}
 		}
 	}
 	return moment, err
@@ -121,6 +129,22 @@ func unify(nodes []*node, values []Expr) ([]Expr, lake.Type, error) {
 		unified[i] = Widen(e, common)
 	}
 	return unified, common, nil
+}
+
+// comparands is unify for values that are only compared. Exact numbers that no
+// one decimal holds become pairs, of the whole part and the fraction.
+func comparands(nodes []*node, values []Expr) ([]Expr, error) {
+	unified, t, err := unify(nodes, values)
+	overflows := func(e Expr) bool { return e.Type.Numeric() && wholeDigits(asDecimal(e)) > wholeDigits(t) }
+	if err != nil || t.Kind != lake.Decimal || !slices.ContainsFunc(values, overflows) {
+		return unified, err
+	}
+	for i, e := range values {
+		e = Widen(e, wide(e.Type.Scale))
+		unified[i].SQL = fill("CASE WHEN {0} IS NOT NULL THEN (trunc({0}), "+sqltext.Cast("{0} - trunc({0})", t)+") END", e)
+		unified[i].Value, unified[i].Field = nil, ""
+	}
+	return unified, nil
 }
 
 // literalClash is Clash with the plainest remedy for a value that is merely spelt as the wrong type.

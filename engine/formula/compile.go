@@ -3,7 +3,6 @@ package formula
 import (
 	"errors"
 	"regexp"
-	"strings"
 	"time"
 
 	"tarn/engine/sqltext"
@@ -137,10 +136,13 @@ func explainUnquoted(text string, fields lake.Fields, err error) error {
 		if quoted == f.Name {
 			continue
 		}
-		for _, at := range regexp.MustCompile(`(?i)`+regexp.QuoteMeta(f.Name)).FindAllStringIndex(text, -1) {
-			inQuotes := at[0] > 0 && strings.ContainsAny(text[at[0]-1:at[0]], "\"`'")
-			if !inQuotes && at[0] <= fault.Offset && fault.Offset <= at[1] {
-				return errorAt(at[0], "put this field's name in double quotes: %s", quoted)
+		pattern, invalid := regexp.Compile(`(?i)(?:^|[^\pL\pN_"'\x60])(` + regexp.QuoteMeta(f.Name) + `)(?:$|[^\pL\pN_])`)
+		if invalid != nil {
+			continue
+		}
+		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+			if at[2] <= fault.Offset && fault.Offset <= at[3] {
+				return errorAt(at[2], "put this field's name in double quotes: %s", quoted)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
 	switch {
 	case from.Kind == lake.Null || from.Equal(t):
 		return Widen(e, t), nil
-	case t.Kind == lake.Text && (how != Assign || !from.Nested() && from.Kind != lake.Bytes):
+	case t.Kind == lake.Text && from.Kind != lake.Bytes && (how != Assign || !from.Nested()):
 		return AsText(e), nil
 	case from.Kind == lake.List && t.Kind == lake.List:
 		item, err := s.Convert(Expr{SQL: "__tarn_item", Type: *from.Elem}, *t.Elem, how)
@@ -43,7 +43,7 @@ func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
 	case how == Assign && from.Temporal() && t.Temporal() && (from.Kind == lake.Instant || t.Kind == lake.Instant):
 		return Expr{}, fmt.Errorf("%s cannot be stored as %s without a zone; convert it with to_utc_timestamp() or from_utc_timestamp()", from.WithArticle(), t.WithArticle())
 	case lossless(from, t, how):
-		return Expr{SQL: sqltext.Cast(e.SQL, t), Type: t}, nil
+		return Widen(e, t), nil
 	}
 	attempt := attempt(from, t, how)
 	if attempt == "" {
@@ -53,29 +53,39 @@ func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
 		return Expr{SQL: fill(attempt, e), Type: t}, nil
 	}
 	complaint := "is not " + t.WithArticle() + "; try_cast() gives null for such values"
-	if from.Kind != lake.Text || how == Assign {
+	if from.Kind != lake.Text && from.Kind != lake.Bytes || how == Assign {
 		complaint = "cannot become " + t.WithArticle() + " without loss; say what to do with round(), to_date() or try_cast()"
 	}
 	return s.orFail(attempt, t, complaint, e), nil
 }
 
-// orFail evaluates the template attempt, and raises an error where it turns args[0] into null.
+// orFail evaluates the template attempt, and raises an error about args[0] where it gives null though no argument is.
 func (s Site) orFail(attempt string, t lake.Type, complaint string, args ...Expr) Expr {
-	shown := AsText(Expr{SQL: "{0}", Type: args[0].Type}).SQL
+	value := "left(" + shown(Expr{SQL: "{0}", Type: args[0].Type}) + ", 200)"
 	if args[0].Type.Kind == lake.Text {
-		shown = `'"' || left({0}, 200) || '"'`
+		value = `'"' || ` + value + ` || '"'`
 	}
 	n := len(args)
-	template := fmt.Sprintf("coalesce(%s, CASE WHEN {0} IS NOT NULL THEN error({%d} || %s || {%d}) END)", attempt, n, shown, n+1)
+	present := "{0} IS NOT NULL"
+	for i := 1; i < n; i++ {
+		if args[i].Value == nil || args[i].Value.Null {
+			present += fmt.Sprintf(" AND {%d} IS NOT NULL", i)
+		}
+	}
+	template := fmt.Sprintf("coalesce(%s, CASE WHEN %s THEN error({%d} || %s || {%d}) END)", attempt, present, n, value, n+1)
 	return Expr{SQL: fill(template, append(args[:n:n], raw(s.prefix()), raw(sqltext.String(" "+complaint)))...), Type: t}
 }
 
 // prefix returns SQL for the start of a message: the subject, then the row.
 func (s Site) prefix() string {
-	if len(s.RowKey) == 0 {
+	switch {
+	case len(s.RowKey) > 0:
+		return sqltext.String(terms(s.Subject, "in the row with ")) + " || " + RowLabel(s.RowKey) + " || ': '"
+	case s.Subject != "":
 		return sqltext.String(s.Subject + ": ")
+	default:
+		return "''"
 	}
-	return sqltext.String(s.Subject+", in the row with ") + " || " + RowLabel(s.RowKey) + " || ': '"
 }
 
 // RowLabel returns SQL for text that names a row by some of its fields: Id=7, Name=Ana.
@@ -83,25 +93,6 @@ func RowLabel(fields []string) string {
 	return sqltext.Each(fields, " || ', ' || ", func(name string) string {
 		return sqltext.String(name+"=") + " || coalesce(left(" + sqltext.Ident(name) + "::VARCHAR, 60), 'null')"
 	})
-}
-
-// AsText returns any value as text.
-func AsText(e Expr) Expr {
-	text := lake.Text.Type()
-	sql := sqltext.Cast(e.SQL, text)
-	switch t := e.Type; {
-	case t.Kind == lake.Text || t.Kind == lake.Null:
-		return Widen(e, text)
-	case t.Kind == lake.Decimal && t.Precision == t.Scale: // DuckDB leaves out the zero of 0.5
-		sql = "replace(" + sql + ", '.', '0.')"
-	case t.Kind == lake.Instant:
-		sql = "(replace(" + e.SQL + "::TIMESTAMP::VARCHAR, ' ', 'T') || 'Z')"
-	case t.Kind == lake.Bytes:
-		sql = "decode(" + e.SQL + ")"
-	case t.Nested():
-		sql = "to_json(" + e.SQL + ")::VARCHAR"
-	}
-	return Expr{SQL: sql, Type: text}
 }
 
 // lossless reports whether a plain cast can be trusted with every value.
@@ -114,11 +105,11 @@ func lossless(from, to lake.Type, how Conversion) bool {
 	case from.Kind == lake.Decimal && to.Kind == lake.Integer:
 		return from.Scale == 0 && from.Precision <= 18
 	case from.Numeric() && to.Kind == lake.Float:
-		return how != Assign || from.Kind == lake.Decimal && from.Precision <= 15
+		return how != Assign || from.Kind == lake.Decimal && from.Precision <= floatDigits
 	case from.Temporal() && to.Temporal():
 		return how != Assign || from.Kind == lake.Date
 	default:
-		return how != Assign && from.Kind == lake.Boolean && to.Numeric()
+		return how != Assign && from.Kind == lake.Boolean && to.Numeric() && (to.Kind != lake.Decimal || wholeDigits(to) > 0)
 	}
 }
 
@@ -129,15 +120,19 @@ func attempt(from, to lake.Type, how Conversion) string {
 	switch {
 	case from.Kind == lake.Text:
 		return parseText("trim({0})", to, how)
+	case from.Kind == lake.Bytes && to.Kind == lake.Text && how != Assign:
+		return "CASE WHEN decode({0}, 'ignore') = decode({0}, 'replace') THEN decode({0}) END"
+	case from.Kind == lake.Boolean && to.Kind == lake.Decimal && how != Assign:
+		return when("NOT {0}")
 	case from.Kind == lake.Float && to.Kind == lake.Integer:
-		return when("{0} = trunc({0})")
+		return when("{0} = trunc({0}) AND {0} < 9223372036854775808e0")
 	case from.Kind == lake.Float && to.Kind == lake.Decimal: // by its shortest digits, so that 0.1 is 0.1
 		return parseText("{0}::VARCHAR", to, Cast)
 	case from.Kind == lake.Integer && to.Kind == lake.Float:
-		return when("TRY_CAST({0}::DOUBLE AS BIGINT) = {0}")
+		return when("{0}::DOUBLE::HUGEINT = {0}")
 	case from.Kind == lake.Decimal && to.Kind == lake.Float:
 		viaText := "{0}::VARCHAR::DOUBLE"
-		return "CASE WHEN TRY_CAST(" + viaText + "::VARCHAR AS " + sqltext.Type(from) + ") = {0} THEN " + viaText + " END"
+		return "CASE WHEN " + parseText(viaText+"::VARCHAR", from, Cast) + " = {0} THEN " + viaText + " END"
 	case from.Numeric() && to.Numeric():
 		if from.Scale <= to.Scale {
 			return try
@@ -149,46 +144,4 @@ func attempt(from, to lake.Type, how Conversion) string {
 		return "CASE {0} WHEN 0 THEN false WHEN 1 THEN true END"
 	}
 	return ""
-}
-
-// The spellings that text may have. DuckDB alone would also take 1_000, 0x10, 24-01-02 and epoch.
-const (
-	exponentText = `[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d+`
-	dateText     = `\d\d\d\d-\d\d?-\d\d?`
-	timeText     = `[T ]\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?`
-	zoneText     = `(Z|[+-]\d\d(:?\d\d)?)`
-)
-
-// parseText returns a template that reads the text value as type to, or gives null.
-func parseText(value string, to lake.Type, how Conversion) string {
-	try := "TRY_CAST(" + value + " AS " + sqltext.Type(to) + ")"
-	matches := func(pattern string) string { return "regexp_full_match(" + value + ", '" + pattern + "')" }
-	pick := func(assign, cast string) string {
-		if how == Assign {
-			return assign
-		}
-		return cast
-	}
-	var condition string
-	switch to.Kind {
-	case lake.Integer, lake.Decimal:
-		places := fmt.Sprintf(`\.\d{0,%d}0*`, to.Scale)
-		condition = matches(pick(`-?(0|[1-9]\d*)(`+places+`)?`, `[+-]?(\d+(`+places+`)?|`+places+`)`)) +
-			" OR " + matches(exponentText) + " AND " + try + "::VARCHAR::DOUBLE = TRY_CAST(" + value + " AS DOUBLE)"
-	case lake.Float:
-		condition = matches(pick(`-?(0|[1-9]\d*)(\.\d*)?`, `[+-]?(\d+\.?\d*|\.\d+)`) + "|" + exponentText + "|NaN|-?Infinity")
-	case lake.Boolean:
-		return "CASE WHEN lower(" + value + ") IN ('true', 't', 'yes', 'y', '1') THEN true WHEN lower(" + value + ") IN ('false', 'f', 'no', 'n', '0') THEN false END"
-	case lake.Date:
-		condition = matches(dateText + pick(`([T ]00:00(:00(\.0+)?)?)?`, "("+timeText+zoneText+"?)?"))
-	case lake.Datetime:
-		condition = matches(dateText + "(" + timeText + ")?")
-	case lake.Instant:
-		condition = matches(dateText + pick(timeText+zoneText, "("+timeText+zoneText+"?)?"))
-	case lake.Bytes:
-		return "encode({0})"
-	default:
-		return ""
-	}
-	return "CASE WHEN " + condition + " THEN " + try + " END"
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -124,13 +125,27 @@ func (c *call) fail(arg int, format string, args ...any) (Expr, error) {
 	return Expr{}, errorAt(offset, "%s: %s", c.node.name, fmt.Sprintf(format, args...))
 }
 
-// give fills a template and casts the result to t.
+// give fills a template and casts the result to t, which DuckDB would forget for a null.
 func (c *call) give(t lake.Type, template string, extra ...Expr) (Expr, error) {
 	sql := fill(template, append(slices.Clip(c.args), extra...)...)
-	if t.Kind == lake.Text || t.Kind == lake.Boolean {
-		return Expr{SQL: "(" + sql + ")", Type: t}, nil
-	}
 	return Expr{SQL: sqltext.Cast(sql, t), Type: t}, nil
+}
+
+// demand makes it an error, naming the row, for an argument to break a
+// condition on {0}.
+func (c *call) demand(arg int, condition, complaint string) {
+	e := c.args[arg]
+	c.args[arg] = c.site().orFail("CASE WHEN "+condition+" THEN {0} END", e.Type, complaint, e)
+}
+
+// clamp holds an integer argument within a range that DuckDB's function accepts.
+func (c *call) clamp(arg int, low, high int64) {
+	e := &c.args[arg]
+	if e.Value == nil {
+		*e = Expr{SQL: fill(fmt.Sprintf("CASE WHEN {0} < %[1]d THEN %[1]d WHEN {0} > %[2]d THEN %[2]d ELSE {0} END", low, high), *e), Type: e.Type}
+	} else if n, err := strconv.ParseInt(e.Value.Text, 10, 64); err == nil {
+		*e = constant(e.Type, lake.IntegerCell(min(max(n, low), high)))
+	}
 }
 
 func (b *binder) call(n *node) (Expr, error) {
@@ -181,7 +196,11 @@ func (c *call) bindArguments() error {
 	params, given := c.fn.params, c.node.args
 	repeats := len(params) > 0 && params[len(params)-1].repeats
 	if len(given) > len(params) && !repeats || len(given) < len(params) && !params[len(given)].optional {
-		return errorAt(c.node.token.Start, "%s cannot take %d arguments; it is %s", c.node.name, len(given), c.fn.Signature)
+		count := fmt.Sprintf("%d arguments", len(given))
+		if len(given) == 1 {
+			count = "1 argument"
+		}
+		return errorAt(c.node.token.Start, "%s cannot take %s; it is %s", c.node.name, count, c.fn.Signature)
 	}
 	for i := 0; i < len(given) || i < len(params) && params[i].fallback != ""; i++ {
 		p := params[min(i, len(params)-1)]
@@ -222,13 +241,10 @@ func accept(e Expr, class string) (Expr, bool) {
 	case "time":
 		want = lake.Date.Type()
 	case "list":
-		want = lake.ListOf(lake.Text.Type())
+		want = lake.ListOf(lake.Null.Type())
 	}
 	if isTextLiteral(e) && want.Temporal() {
 		moment, err := readAsTime(e, want)
-		if err != nil && class != "datetime" {
-			moment, err = Constant(lake.Instant.Type(), e.Value.Text)
-		}
 		if err != nil {
 			return e, false
 		}

@@ -2,10 +2,8 @@ package formula
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"tarn/engine/sqltext"
 	"tarn/lake"
 )
 
@@ -30,7 +28,7 @@ func aggregateFunctions() []Function {
 				return c.gather(c.resultType(), "count", "CASE WHEN "+c.args[0].SQL+" THEN 1 END"), nil
 			}},
 		{Signature: "sum(value number) number", Help: "The total; null if there are no values.", Example: "sum(x) filter (where x < 7)", Gives: "5",
-			build: func(c *call) (Expr, error) { return c.gather(sumType(c.args[0].Type), "sum", c.args[0].SQL), nil }},
+			build: func(c *call) (Expr, error) { return c.sum(c.args[0].Type), nil }},
 		{Signature: "avg(value number) number", Aliases: "mean", Help: "The mean. Of exact numbers, a decimal with four more places and at least six.",
 			Example: "avg(x)", Gives: "3.000000", build: average},
 		{Signature: "median(value number) number", Help: "The middle value, or the mean of the middle two. Its type is that of avg.",
@@ -68,99 +66,20 @@ func aggregateFunctions() []Function {
 	}
 }
 
-// enter checks that the function may be called here, and returns how to leave its arguments.
-func (c *call) enter() (leave func(), err error) {
-	n, family, scope := c.node, c.fn.Family, c.scope
-	switch offset := n.token.Start; {
-	case family != aggregateFamily && (n.distinct || n.filter != nil || n.order != nil):
-		return nil, errorAt(offset, "%s is not an aggregate, so it takes no distinct, filter or order by", n.name)
-	case family != aggregateFamily && family != windowFamily:
-		return func() {}, nil
-	case c.inside != "":
-		return nil, errorAt(offset, "%s cannot be used inside %s; work it out in an earlier node", n.name, c.inside)
-	case family == windowFamily && scope.Window == nil:
-		return nil, errorAt(offset, "%s looks at neighbouring rows, so it belongs in a window node", n.name)
-	case scope.Group == nil && scope.Window == nil:
-		return nil, errorAt(offset, "%s combines rows, so it belongs in an aggregate or window node", n.name)
-	case scope.Window != nil && n.order != nil:
-		return nil, errorAt(offset, "in a window node the order comes from order_by")
-	}
-	c.inside, c.result.Aggregates = n.name, true
-	return func() { c.inside = "" }, nil
-}
+// sumDigits is the room that Spark leaves for a sum of decimals to grow.
+const sumDigits = 10
 
-// bindExtras binds an aggregate's order by and filter.
-func (c *call) bindExtras() error {
-	for _, term := range c.node.order {
-		e, err := c.bind(term.value)
-		if err != nil {
-			return err
-		}
-		if term.descending {
-			e.SQL += " DESC"
-		}
-		c.order = terms(c.order, e.SQL)
+// sum totals the argument as values of type t.
+func (c *call) sum(t lake.Type) Expr {
+	if t.Kind != lake.Decimal {
+		return c.gather(t, "sum", c.args[0].SQL)
 	}
-	if n := c.node.filter; n != nil {
-		e, err := c.bind(n)
-		if err != nil {
-			return err
-		}
-		checked, err := conditions("filter", []*node{n}, []Expr{e})
-		c.filter = joinSQL(checked, "")
-		return err
+	sum := c.gather(lake.DecimalOf(min(t.Precision+sumDigits, lake.MaxPrecision), t.Scale), "sum", c.args[0].SQL)
+	if t.Precision+sumDigits > lake.MaxPrecision { // DuckDB's sum can pass 38 digits unnoticed
+		largest := constant(sum.Type, lake.Cell{Text: strings.Repeat("9", wholeDigits(sum.Type)) + "." + strings.Repeat("9", t.Scale)})
+		sum.SQL = fill("CASE WHEN abs({0}) > {1} THEN error({2} || 'the sum is too large for "+sum.Type.WithArticle()+"') ELSE {0} END", sum, largest, raw(c.site().prefix()))
 	}
-	return nil
-}
-
-func joinPresent(sep string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), sep)
-}
-
-func terms(parts ...string) string { return joinPresent(", ", parts...) }
-
-// clause returns a keyword and what follows it, or nothing if nothing does.
-func clause(keyword, body string) string {
-	if body == "" {
-		return ""
-	}
-	return " " + keyword + " " + body
-}
-
-// only narrows the aggregate to the rows where a condition holds too.
-func (c *call) only(condition string) { c.filter = joinPresent(" AND ", c.filter, condition) }
-
-// gather calls one of DuckDB's aggregates over the group or the window's frame.
-func (c *call) gather(t lake.Type, function, arguments string) Expr {
-	if c.node.distinct {
-		arguments = "DISTINCT " + arguments
-	}
-	sql, filter := function+"("+arguments+")", c.filter
-	if c.scope.Group != nil {
-		filter = joinPresent(" AND ", filter, c.scope.Group.Only)
-	}
-	if filter != "" {
-		sql += " FILTER (WHERE " + filter + ")"
-	}
-	if w := c.scope.Window; w != nil {
-		sql += w.over(terms(w.Order, w.Ties), w.Frame)
-	}
-	return Expr{SQL: sqltext.Cast(sql, t), Type: t}
-}
-
-// inOrder returns the ORDER BY clause of an aggregate that takes rows in order. A window's frame has its own.
-func (c *call) inOrder() string {
-	if g := c.scope.Group; g != nil {
-		return clause("ORDER BY", terms(c.order, g.Order, g.Ties))
-	}
-	return ""
-}
-
-func sumType(t lake.Type) lake.Type {
-	if t.Kind == lake.Decimal {
-		t.Precision = min(t.Precision+10, lake.MaxPrecision)
-	}
-	return t
+	return sum
 }
 
 // meanType is Spark's type for the mean of a decimal, with at least six places.
@@ -175,8 +94,8 @@ func average(c *call) (Expr, error) {
 	if value.Type.Kind == lake.Float {
 		return c.gather(value.Type, "avg", value.SQL), nil
 	}
-	total := c.gather(sumType(asDecimal(Expr{Type: value.Type})), "sum", value.SQL)
-	return quotient(total, c.gather(lake.Integer.Type(), "count", value.SQL), meanType(value)), nil
+	sum := c.sum(asDecimal(Expr{Type: value.Type}))
+	return quotient(sum, c.gather(lake.Integer.Type(), "count", value.SQL), meanType(value)), nil
 }
 
 // median takes the middle two by rank, since DuckDB's own median of decimals drops places.
@@ -188,6 +107,9 @@ func median(c *call) (Expr, error) {
 	exact := asDecimal(Expr{Type: value.Type})
 	lower := c.gather(exact, "quantile_disc", value.SQL+", 0.5")
 	upper := c.gather(exact, "quantile_disc", value.SQL+", -0.5") // counted from the top
+	if exact.Precision == lake.MaxPrecision {                     // their sum might not fit
+		return exactly("mean", lower, upper, meanType(value), "", ""), nil
+	}
 	return quotient(decimalArithmetic("+", lower, upper), constant(lake.Integer.Type(), lake.IntegerCell(2)), meanType(value)), nil
 }
 
@@ -211,7 +133,7 @@ func edge(function string) func(*call) (Expr, error) {
 		} else if c.order == "" && c.scope.Group.Order == "" {
 			return c.fail(2, "say which row that is, as in %s(value order by Day), or give the node an order_by", c.node.name)
 		}
-		return c.gather(value.Type, function, value.SQL+c.inOrder()), nil
+		return c.pick(function, value, c.inOrder()), nil
 	}
 }
 
@@ -221,12 +143,12 @@ func extreme(direction string) func(*call) (Expr, error) {
 			return c.fail(0, "distinct has no meaning here")
 		}
 		c.only(c.args[1].SQL + " IS NOT NULL")
-		c.order = terms(c.args[1].SQL+direction, c.order)
+		c.order = terms(orderTermSQL(c.args[1], direction), c.order)
 		order := c.inOrder()
 		if w := c.scope.Window; w != nil {
 			order = clause("ORDER BY", terms(c.order, w.Order, w.Ties))
 		}
-		return c.gather(c.args[0].Type, "first", c.args[0].SQL+order), nil
+		return c.pick("first", c.args[0], order), nil
 	}
 }
 

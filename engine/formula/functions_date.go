@@ -34,11 +34,15 @@ func dateFunctions() []Function {
 		part("unix_timestamp", "to_unix_timestamp unix_seconds", "Whole seconds since 1970 began. A datetime counts as UTC.", "1709214330", "epoch_us(date_trunc('second', {0})) // 1000000"),
 		part("unix_date", "", "Days since 1970 began.", "19782", "{0}::DATE - DATE '1970-01-01'"),
 		{Signature: "make_date(year integer, month integer, day integer) date", Help: "The date with those parts; an error if there is none.",
-			Example: "make_date(2024, 2, 29)", Gives: "2024-02-29", sql: "make_date({0}, {1}, {2})"},
+			Example: "make_date(2024, 2, 29)", Gives: "2024-02-29", build: func(c *call) (Expr, error) {
+				parts, _ := c.give(lake.Text.Type(), "{0} || '-' || {1} || '-' || {2}")
+				attempt := parseText(`regexp_replace('000' || {0}, '^0*(\d\d\d\d-)', '\1')`, c.resultType(), Cast)
+				return c.site().orFail(attempt, c.resultType(), "is not a date", parts), nil
+			}},
 		{Signature: "timestamp_seconds(seconds integer) instant", Help: "The instant that many seconds after 1970 began.",
-			Example: "timestamp_seconds(86400)", Gives: "1970-01-02T00:00:00Z", sql: "make_timestamp({0} * 1000000)"},
+			Example: "timestamp_seconds(86400)", Gives: "1970-01-02T00:00:00Z", build: sinceEpoch(time.Second)},
 		{Signature: "timestamp_millis(milliseconds integer) instant", Help: "The instant that many milliseconds after 1970 began.",
-			Example: "timestamp_millis(1500)", Gives: "1970-01-01T00:00:01.5Z", sql: "make_timestamp({0} * 1000)"},
+			Example: "timestamp_millis(1500)", Gives: "1970-01-01T00:00:01.5Z", build: sinceEpoch(time.Millisecond)},
 		{Signature: "date_add(value date, days integer) date", Aliases: "adddays", Help: "That many days later. Also written date + days.",
 			Example: "date_add('2024-02-28', 2)", Gives: "2024-03-01", sql: "{0} + {1}::INTEGER"},
 		{Signature: "date_sub(value date, days integer) date", Help: "That many days earlier.",
@@ -85,6 +89,17 @@ func (b *binder) clock(kind lake.Kind) Expr {
 	return constant(kind.Type(), lake.TimeCell(b.scope.Now.Truncate(time.Microsecond), kind))
 }
 
+// sinceEpoch reads a count of units since 1970. The range catches milliseconds taken for seconds.
+func sinceEpoch(unit time.Duration) func(*call) (Expr, error) {
+	return func(c *call) (Expr, error) {
+		count := func(year int) int64 {
+			return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro() / unit.Microseconds()
+		}
+		c.demand(0, fmt.Sprintf("{0} >= %d AND {0} < %d", count(1), count(10000)), "is outside the years 1 to 9999")
+		return c.give(lake.Instant.Type(), fmt.Sprintf("make_timestamp({0} * %d)", unit.Microseconds()))
+	}
+}
+
 // unitSpellings are Spark's other names for units.
 var unitSpellings = map[string]string{"yyyy": "year", "yy": "year", "mon": "month", "mm": "month", "dd": "day"}
 
@@ -129,7 +144,7 @@ func inPeriod(c *call) (Expr, error) {
 	period := func(offset string) string {
 		return "date_trunc('" + unit + "', {4}::TIMESTAMP) + INTERVAL 1 " + unit + " * " + offset
 	}
-	return c.give(c.resultType(), "{0}::TIMESTAMP >= "+period("{2}")+" AND {0}::TIMESTAMP < "+period("({3} + 1)"), c.clock(lake.Instant))
+	return c.give(c.resultType(), "CASE WHEN {2} + {3} IS NOT NULL THEN {0}::TIMESTAMP >= "+period("{2}")+" AND {0}::TIMESTAMP < "+period("({3} + 1)")+" END", c.clock(lake.Instant))
 }
 
 func inZone(c *call) (Expr, error) {
@@ -138,5 +153,10 @@ func inZone(c *call) (Expr, error) {
 			return c.fail(1, "unknown zone %q; name it like 'Europe/Paris' or 'UTC'", zone.Text)
 		}
 	}
-	return c.give(c.resultType(), "timezone({1}, {0})")
+	if c.args[0].Type.Kind == lake.Instant {
+		return c.give(c.resultType(), "timezone({1}, {0})")
+	}
+	// Of a time that clocks showed twice DuckDB takes the second; the first has the offset of the day before.
+	const first = "(timezone({1}, {0} - INTERVAL 24 hour) + INTERVAL 24 hour)"
+	return c.give(c.resultType(), "CASE WHEN timezone({1}, "+first+") = {0} THEN "+first+" ELSE timezone({1}, {0}) END")
 }

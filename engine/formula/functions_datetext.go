@@ -1,11 +1,8 @@
 package formula
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
+	"time"
 
 	"tarn/engine/sqltext"
 	"tarn/lake"
@@ -22,63 +19,25 @@ func dateTextFunctions() []Function {
 		{Signature: "try_to_timestamp(value any, pattern fixed text?) time", Help: "to_timestamp, giving null for other text.",
 			Example: "try_to_timestamp('soon')", Gives: "null", build: readTime(lake.Datetime, TryCast)},
 		{Signature: "date_format(value time, pattern fixed text) text", Help: "As text, by a pattern.",
-			Example: "date_format('2025-03-31', 'EEE d MMMM yyyy')", Gives: "Mon 31 March 2025", build: writeTime("{0}::TIMESTAMP")},
+			Example: "date_format('2025-03-31', 'EEE d MMMM yyyy')", Gives: "Mon 31 March 2025", build: func(c *call) (Expr, error) { return c.writeTime(c.args[0]) }},
 		{Signature: "from_unixtime(seconds integer, pattern fixed text = 'yyyy-MM-dd HH:mm:ss') text", Help: "Seconds since 1970 began, as text in UTC.",
-			Example: "from_unixtime(86400)", Gives: "1970-01-02 00:00:00", build: writeTime("make_timestamp({0} * 1000000)")},
+			Example: "from_unixtime(86400)", Gives: "1970-01-02 00:00:00", build: fromUnixTime},
 	}
 }
 
-// patternLetters maps Java's pattern letters, which Spark uses, to strftime's.
-var patternLetters = map[string]string{
-	"yyyy": "%Y", "y": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "dd": "%d", "d": "%-d", "DDD": "%j", "D": "%-j",
-	"EEEE": "%A", "EEE": "%a", "EE": "%a", "E": "%a", "HH": "%H", "H": "%-H", "hh": "%I", "h": "%-I", "mm": "%M", "m": "%-M",
-	"ss": "%S", "s": "%-S", "SSS": "%g", "SSSSSS": "%f", "a": "%p",
+// writeTime spells a moment by the pattern in the second argument.
+func (c *call) writeTime(moment Expr) (Expr, error) {
+	pattern, err := parseDatePattern(c.args[1].Value.Text)
+	if err != nil {
+		return c.fail(1, "%v", err)
+	}
+	format := pattern.format(func(letters string) string { return utcSpellings[letters] })
+	return c.give(lake.Text.Type(), "strftime({2}::TIMESTAMP, {3})", moment, raw(sqltext.String(format)))
 }
 
-// utcSpellings gives what each zone pattern writes, every time being written in UTC.
-var utcSpellings = map[string]string{"X": "Z", "XX": "Z", "XXX": "Z", "Z": "+0000", "xx": "+0000", "xxx": "+00:00"}
-
-var patternPart = regexp.MustCompile(`'[^']*'|y+|M+|d+|D+|E+|H+|h+|m+|s+|S+|X+|x+|Y+|(?s:.)`)
-
-// strftime translates a pattern; zone gives the translation of a zone's letters.
-func strftime(pattern string, zone func(letters string) string) (string, error) {
-	var format strings.Builder
-	for _, part := range patternPart.FindAllString(pattern, -1) {
-		letter := part[0] | 0x20
-		switch {
-		case patternLetters[part] != "":
-			format.WriteString(patternLetters[part])
-		case utcSpellings[part] != "":
-			format.WriteString(zone(part))
-		case letter >= 'a' && letter <= 'z' || part == "'":
-			return "", fmt.Errorf("the pattern cannot hold %s; use yyyy, MM, dd, HH, mm and ss, and put other letters in quotes", part)
-		case part == "''":
-			format.WriteString("'")
-		default:
-			format.WriteString(strings.ReplaceAll(strings.Trim(part, "'"), "%", "%%"))
-		}
-	}
-	// These slips give a plausible, wrong value.
-	has := func(letters ...string) bool {
-		return slices.ContainsFunc(letters, func(l string) bool { return strings.Contains(format.String(), patternLetters[l]) })
-	}
-	if has("mm", "m") && has("yyyy", "yy") && !has("HH", "H", "hh", "h", "ss") {
-		return "", errors.New("mm is minutes; write the month as MM")
-	}
-	if has("DDD", "D") && has("MM", "M", "MMM", "MMMM") {
-		return "", errors.New("D is the day of the year; write the day of the month as dd")
-	}
-	return format.String(), nil
-}
-
-func writeTime(moment string) func(*call) (Expr, error) {
-	return func(c *call) (Expr, error) {
-		format, err := strftime(c.args[1].Value.Text, func(letters string) string { return utcSpellings[letters] })
-		if err != nil {
-			return c.fail(1, "%v", err)
-		}
-		return c.give(lake.Text.Type(), "strftime("+moment+", {2})", raw(sqltext.String(format)))
-	}
+func fromUnixTime(c *call) (Expr, error) {
+	moment, _ := sinceEpoch(time.Second)(c) // its only errors are raised while running
+	return c.writeTime(moment)
 }
 
 func readTime(kind lake.Kind, how Conversion) func(*call) (Expr, error) {
@@ -90,23 +49,21 @@ func readTime(kind lake.Kind, how Conversion) func(*call) (Expr, error) {
 		if len(c.args) == 1 || value.Type.Kind != lake.Text && value.Type.Kind != lake.Integer {
 			return c.site().Convert(value, t, how)
 		}
-		pattern := c.args[1].Value.Text
-		format, err := strftime(pattern, func(string) string {
-			if kind == lake.Datetime {
-				t = lake.Instant.Type()
-			}
-			return "%z"
-		})
+		pattern, err := parseDatePattern(c.args[1].Value.Text)
 		if err != nil {
 			return c.fail(1, "%v", err)
 		}
-		// DuckDB would read "epoch" as a time, and 25 as a four-digit year.
-		const parsed = "try_strptime(trim({0}), {1})"
-		attempt := "CASE WHEN regexp_matches({0}, '\\d') AND year(" + parsed + ") > 99 THEN " + sqltext.Cast(parsed, t) + " END"
-		args := []Expr{AsText(value), raw(sqltext.String(format))}
+		if pattern.has("h") && !pattern.has("a") {
+			return c.fail(1, "hh runs from 1 to 12, so it needs an a for AM or PM; write HH for 0 to 23")
+		}
+		if pattern.zoned() && kind == lake.Datetime {
+			t = lake.Instant.Type()
+		}
+		format, attempt := pattern.reader(t)
+		args := []Expr{AsText(value), raw(sqltext.String(format)), raw(sqltext.String(pattern.shape()))}
 		if how == TryCast {
 			return Expr{SQL: fill(attempt, args...), Type: t}, nil
 		}
-		return c.site().orFail(attempt, t, fmt.Sprintf("does not fit the pattern %s; try_%s() gives null for such values", pattern, c.fn.Name), args...), nil
+		return c.site().orFail(attempt, t, fmt.Sprintf("does not fit the pattern %s; try_%s() gives null for such values", c.args[1].Value.Text, c.fn.Name), args...), nil
 	}
 }

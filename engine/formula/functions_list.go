@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"regexp"
 
 	"tarn/engine/sqltext"
@@ -20,10 +21,16 @@ func listFunctions() []Function {
 		}},
 		{Signature: "size(items list) integer", Aliases: "array_size cardinality", Help: "The number of items.", Example: "size(array('a', null))", Gives: "2", sql: "len({0})"},
 		{Signature: "element_at(items list, position integer) item", Aliases: "try_element_at", Help: "One item, counted from 1, or from the end if negative; null if there is none.",
-			Example: "element_at(array('a', 'b'), -1)", Gives: "b", sql: "list_extract({0}, {1})"},
+			Example: "element_at(array('a', 'b'), -1)", Gives: "b", build: func(c *call) (Expr, error) {
+				c.clamp(1, -longest, longest)
+				return c.give(c.resultType(), "list_extract({0}, {1})")
+			}},
 		{Signature: "slice(items list, start integer, length integer) same", Help: "Some items, from start, counted from 1 or from the end if negative.",
-			Example: "slice(array(1, 2, 3, 4), 2, 2)", Gives: "[2,3]",
-			sql: "list_slice(list_slice({0}, CASE WHEN {1} = 0 OR - {1} > len({0}) THEN len({0}) + 1 ELSE {1} END, -1), 1, CASE WHEN {2} < 0 THEN 0 ELSE {2} END)"},
+			Example: "slice(array(1, 2, 3, 4), 2, 2)", Gives: "[2,3]", build: func(c *call) (Expr, error) {
+				c.clamp(1, -longest, longest)
+				c.clamp(2, 0, longest)
+				return c.give(c.resultType(), "list_slice(list_slice({0}, CASE WHEN {1} = 0 OR - {1} > len({0}) THEN len({0}) + 1 ELSE {1} END, -1), 1, {2})")
+			}},
 		{Signature: "array_contains(items list, item any) boolean", Help: "Whether the list holds the item. Also written item in list.",
 			Example: "array_contains(array(1, 2), 2)", Gives: "true", build: func(c *call) (Expr, error) { return contains(c.node.args[1], c.args[1], c.args[0]) }},
 		{Signature: "array_position(items list, item any) integer", Help: "The position of the item, from 1, or 0.",
@@ -65,11 +72,14 @@ func listFunctions() []Function {
 			}},
 		{Signature: "json_items(json text) list<text>", Help: "The items of a JSON array, each as text, ready for explode; null for anything else.",
 			Example: `json_items('["a", {"b": 1}]')`, Gives: `["a","{\"b\": 1}"]`,
-			sql: "CASE WHEN json_valid({0}) THEN CASE WHEN json_type({0}) = 'ARRAY' THEN list_transform(range(json_array_length({0})::BIGINT), lambda __tarn_at: tarn_json_text({0}, '$[' || __tarn_at || ']')) END END"},
+			sql: listFromJSON("tarn_json_items({0})")},
 	}
 }
 
-var jsonPath = regexp.MustCompile(`^\$(\.[^.\[\]"*]+|\."[^"]*"|\[\d+\])*$`)
+var jsonPath = regexp.MustCompile(`^\$(\.[^.\[\]"*]+|\."[^"]*"|\['[^']*'\]|\[\d+\])*$`)
+
+// listFromJSON reads a list of text as our own functions, which return only text, hand it over.
+func listFromJSON(json string) string { return "from_json(" + json + `, '["VARCHAR"]')` }
 
 func textItems(list Expr) Expr {
 	e, _ := Site{}.Convert(list, lake.ListOf(lake.Text.Type()), Cast) // anything converts to text
@@ -111,17 +121,18 @@ func sequence(c *call) (Expr, error) {
 	if err != nil {
 		return Expr{}, err
 	}
-	step := "CASE WHEN {1} < {0} THEN -1 ELSE 1 END"
-	if len(c.args) == 3 {
-		step = "{2}"
-	}
-	copy(c.args, ends)
-	switch t.Kind {
-	case lake.Integer:
-		return c.give(lake.ListOf(t), "generate_series({0}, {1}, "+step+")")
-	case lake.Date:
-		return c.give(lake.ListOf(t), "generate_series({0}::TIMESTAMP, {1}::TIMESTAMP, INTERVAL 1 day * "+step+")")
-	default:
+	if t.Kind != lake.Integer && t.Kind != lake.Date {
 		return c.fail(0, "needs integers or dates, not %s", t.WithArticle())
 	}
+	step := "CASE WHEN {1} < {0} THEN -1 ELSE 1 END"
+	if len(c.args) == 3 {
+		step, ends = "{2}", append(ends, c.args[2])
+	}
+	span, series := "{1}::DOUBLE - {0}::DOUBLE", "generate_series({0}, {1}, "+step+")"
+	if t.Kind == lake.Date {
+		span, series = "{1} - {0}", "generate_series({0}::TIMESTAMP, {1}::TIMESTAMP, INTERVAL 1 day * "+step+")"
+	}
+	t = lake.ListOf(t)
+	attempt := fmt.Sprintf("CASE WHEN %[1]s = 0 OR (%[2]s) / %[1]s < %[3]d THEN %[4]s END", step, span, maxGenerated, sqltext.Cast(series, t))
+	return c.site().orFail(attempt, t, fmt.Sprintf("is too far from the last value; sequence gives at most %d items", maxGenerated), ends...), nil
 }

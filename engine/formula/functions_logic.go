@@ -1,9 +1,6 @@
 package formula
 
-import (
-	"tarn/engine/sqltext"
-	"tarn/lake"
-)
+import "tarn/lake"
 
 const blankSQL = "coalesce(regexp_full_match({0}, '" + whiteSpace + "*'), true)"
 
@@ -12,10 +9,10 @@ func logicFunctions() []Function {
 	return []Function{
 		{Signature: "if(condition boolean, then any, otherwise any?) any", Aliases: "iff", Help: "then if the condition is true; otherwise if it is false or null.",
 			Example: "if(2 > 1, 'more', 'less')", Gives: "more",
-			build: func(c *call) (Expr, error) { return c.choose(&node{args: c.node.args}, c.args) }},
-		{Signature: "decode(value any, match any, result any...) any", Aliases: "case", Help: "The result after the first match that equals the value; a last odd argument is the default.",
+			build: func(c *call) (Expr, error) { return firstTrue(c.node.args, c.args) }},
+		{Signature: "decode(value any, match any, result any...) any", Aliases: "case", Help: "The result after the first match that equals the value, null matching null; a last odd argument is the default.",
 			Example: "decode('M', 'H', 'Home', 'M', 'Mobile', 'Other')", Gives: "Mobile",
-			build: func(c *call) (Expr, error) { return c.choose(&node{name: "simple", args: c.node.args}, c.args) }},
+			build: func(c *call) (Expr, error) { return c.firstMatch(c.node.args, c.args, "IS NOT DISTINCT FROM") }},
 		{Signature: "and(condition boolean...) boolean", Help: "Whether all are true. Usually written a and b.", Example: "and(true, null)", Gives: "null", build: combine},
 		{Signature: "or(condition boolean...) boolean", Help: "Whether any is true. Usually written a or b.", Example: "or(true, null)", Gives: "true", build: combine},
 		{Signature: "coalesce(value any...) any", Aliases: "nvl ifnull nullvalue", Help: "The first value that is not null.",
@@ -25,19 +22,10 @@ func logicFunctions() []Function {
 		{Signature: "least(value any...) any", Help: "The smallest value, skipping nulls. min(a, b) is the same.",
 			Example: "least('b', 'a')", Gives: "a", build: overCommon("least")},
 		{Signature: "nullif(value any, unwanted any) same", Help: "Null if the two are equal, and otherwise the value.",
-			Example: "nullif('n/a', 'n/a')", Gives: "null", build: func(c *call) (Expr, error) {
-				both, _, err := unify(c.node.args, c.args)
-				if err != nil {
-					return Expr{}, err
-				}
-				if value := c.args[0]; both[0].SQL != value.SQL {
-					return c.give(value.Type, "CASE WHEN CAST({0} AS {3}) = {2} THEN NULL ELSE {0} END", both[1], raw(sqltext.Type(both[1].Type)))
-				}
-				return c.give(both[0].Type, "CASE WHEN {0} = {2} THEN NULL ELSE {0} END", both[1])
-			}},
+			Example: "nullif('n/a', 'n/a')", Gives: "null", build: nullIf},
 		{Signature: "nvl2(value any, present any, absent any) any", Help: "present if the value is not null, and otherwise absent.",
 			Example: "nvl2('x', 1, 0)", Gives: "1", build: func(c *call) (Expr, error) {
-				return c.choose(&node{args: c.node.args}, []Expr{boolean(c.args[0].SQL + " IS NOT NULL"), c.args[1], c.args[2]})
+				return firstTrue(c.node.args, []Expr{boolean(c.args[0].SQL + " IS NOT NULL"), c.args[1], c.args[2]})
 			}},
 		{Signature: "isnull(value any) boolean", Help: "Whether it is null. Also written value is null.", Example: "isnull('')", Gives: "false", sql: "{0} IS NULL"},
 		{Signature: "isnotnull(value any) boolean", Help: "Whether it is not null.", Example: "isnotnull(0)", Gives: "true", sql: "{0} IS NOT NULL"},
@@ -56,50 +44,29 @@ func logicFunctions() []Function {
 	}
 }
 
+func nullIf(c *call) (Expr, error) {
+	// The value is compared as the common type, but returned as its own. Comparing a stand-in lets fill see both mentions.
+	value, unwanted := c.args[0], c.args[1]
+	value.SQL, unwanted.SQL = "{0}", "{1}"
+	if value.Type.Nested() || unwanted.Type.Nested() { // the names of members must stay out of a template
+		both, t, err := unify(c.node.args, c.args)
+		if err != nil {
+			return Expr{}, err
+		}
+		c.args = both
+		return c.give(t, "CASE WHEN {0} = {1} THEN NULL ELSE {0} END")
+	}
+	both, err := comparands(c.node.args, []Expr{value, unwanted})
+	if err != nil {
+		return Expr{}, err
+	}
+	return c.give(value.Type, "CASE WHEN "+joinSQL(both, " = ")+" THEN NULL ELSE {0} END")
+}
+
 // overCommon applies a DuckDB function to arguments brought to one type.
 func overCommon(function string) func(*call) (Expr, error) {
 	return func(c *call) (Expr, error) {
 		args, t, err := unify(c.node.args, c.args)
 		return Expr{SQL: function + "(" + joinSQL(args, ", ") + ")", Type: t}, err
-	}
-}
-
-// randomSQL is the only source of chance in a formula.
-const randomSQL = "gen_random_uuid()"
-
-func hashFunctions() []Function {
-	return []Function{
-		{Signature: "md5(value printable) text", Help: "The MD5 digest of its text, in hexadecimal.",
-			Example: "md5('abc')", Gives: "900150983cd24fb0d6963f7d28e17f72", sql: "md5({0})"},
-		{Signature: "sha1(value printable) text", Aliases: "sha", Help: "The SHA-1 digest.",
-			Example: "sha1('abc')", Gives: "a9993e364706816aba3e25717850c26c9cd0d89d", sql: "sha1({0})"},
-		{Signature: "sha2(value printable, bits fixed integer = 256) text", Aliases: "sha256", Help: "The SHA-256 digest; 256 is the only size.",
-			Example: "left(sha2('abc', 256), 16)", Gives: "ba7816bf8f01cfea", build: func(c *call) (Expr, error) {
-				if c.fixedInteger(1) != 256 {
-					return c.fail(1, "only 256 bits are supported")
-				}
-				return c.give(c.resultType(), "sha256({0})")
-			}},
-		{Signature: "hex(value any) text", Help: "An integer, text or bytes in hexadecimal.",
-			Example: "hex(255)", Gives: "FF", build: func(c *call) (Expr, error) {
-				if kind := c.args[0].Type.Kind; kind != lake.Integer && kind != lake.Bytes {
-					c.args[0] = AsText(c.args[0])
-				}
-				return c.give(c.resultType(), "hex({0})")
-			}},
-		{Signature: "base64(value any) text", Help: "Text or bytes in Base64.",
-			Example: "base64('tarn')", Gives: "dGFybg==", build: func(c *call) (Expr, error) {
-				if c.args[0].Type.Kind == lake.Bytes {
-					return c.give(c.resultType(), "to_base64({0})")
-				}
-				return c.give(c.resultType(), "to_base64(encode({1}))", AsText(c.args[0]))
-			}},
-		{Signature: "unbase64(value text) bytes", Help: "The bytes that Base64 text stands for.",
-			Example: "string(unbase64('dGFybg=='))", Gives: "tarn", sql: "from_base64({0})"},
-		{Signature: "uuid() text", Help: "A new random id for each row, different in every run.",
-			Example: "length(uuid())", Gives: "36", build: func(c *call) (Expr, error) {
-				c.result.Random = true
-				return c.give(c.resultType(), randomSQL+"::VARCHAR")
-			}},
 	}
 }

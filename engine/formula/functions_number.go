@@ -13,7 +13,7 @@ import (
 func numberFunctions() []Function {
 	return []Function{
 		{Signature: "abs(value number) same", Help: "Without its sign.", Example: "abs(-2.50)", Gives: "2.50", sql: "abs({0})"},
-		{Signature: "sign(value number) integer", Aliases: "signum", Help: "-1, 0 or 1.", Example: "sign(-2.5)", Gives: "-1", sql: "sign({0})"},
+		{Signature: "sign(value number) integer", Aliases: "signum", Help: "-1, 0 or 1.", Example: "sign(-2.5)", Gives: "-1", sql: "CASE WHEN NOT isnan({0}::DOUBLE) THEN sign({0}) END"},
 		{Signature: "round(value number, places fixed integer = 0) number", Help: "Rounded, halves away from zero. Negative places round to tens, hundreds and so on.",
 			Example: "round(-2.345, 2)", Gives: "-2.35", build: func(c *call) (Expr, error) { return rounded("round", c.args[0], c.fixedInteger(1)), nil }},
 		{Signature: "trunc(value any, places fixed any = 0) same", Help: "A number cut toward zero, or a date cut back to the start of a unit such as 'month'.",
@@ -40,8 +40,8 @@ func numberFunctions() []Function {
 		{Signature: "pi() float", Help: "3.14159…", Example: "round(pi(), 2)", Gives: "3.14", sql: "pi()"},
 		{Signature: "radians(degrees float) float", Help: "Degrees as radians.", Example: "round(radians(180), 2)", Gives: "3.14", sql: "radians({0})"},
 		{Signature: "degrees(radians float) float", Help: "Radians as degrees.", Example: "degrees(pi())", Gives: "180", sql: "degrees({0})"},
-		{Signature: "sin(radians float) float", Help: "The sine.", Example: "sin(0)", Gives: "0", sql: "sin({0})"},
-		{Signature: "cos(radians float) float", Help: "The cosine.", Example: "cos(0)", Gives: "1", sql: "cos({0})"},
+		{Signature: "sin(radians float) float", Help: "The sine.", Example: "sin(0)", Gives: "0", sql: periodic("sin")},
+		{Signature: "cos(radians float) float", Help: "The cosine.", Example: "cos(0)", Gives: "1", sql: periodic("cos")},
 		{Signature: "atan2(y float, x float) float", Help: "The angle of a point, in radians.", Example: "degrees(atan2(1, 1))", Gives: "45", sql: "atan2({0}, {1})"},
 		{Signature: "isnan(value float) boolean", Help: "Whether a float is NaN; false for null.", Example: "isnan(cast('NaN' as float))", Gives: "true", sql: "coalesce(isnan({0}), false)"},
 		{Signature: "int(value any) integer", Aliases: "tointeger bigint", Help: "cast(value as integer).", Example: "int('042')", Gives: "42", build: castToResult},
@@ -54,6 +54,11 @@ func numberFunctions() []Function {
 
 func logarithm(function string) string { return "CASE WHEN {0} > 0 THEN " + function + "({0}) END" }
 
+// periodic gives NaN for an infinity, which DuckDB refuses.
+func periodic(function string) string {
+	return "CASE WHEN isinf({0}) THEN 'NaN'::DOUBLE ELSE " + function + "({0}) END"
+}
+
 func castToResult(c *call) (Expr, error) { return c.site().Convert(c.args[0], c.resultType(), Cast) }
 
 // fixedInteger returns an argument that is known now, held to a range that any use can take.
@@ -65,24 +70,32 @@ func (c *call) fixedInteger(arg int) int {
 // rounded applies DuckDB's round or trunc, giving Spark's result type.
 func rounded(function string, e Expr, places int) Expr {
 	t := e.Type
-	if t.Kind != lake.Float && places >= t.Scale {
+	if t.Kind == lake.Decimal && places >= t.Scale {
+		return Widen(e, lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale))
+	}
+	if t.Kind == lake.Integer && places >= 0 {
 		return e
 	}
-	sql := fmt.Sprintf("%s(%s, %d)", function, e.SQL, places)
+	quick := func(value string, t lake.Type) string {
+		return fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(value, t), places)
+	}
+	slow := fmt.Sprintf("tarn_decimal('%s', {0}::VARCHAR, '0', '%d')", function, places)
+	var template string
 	switch t.Kind {
 	case lake.Float:
 		// By its shortest digits, as Spark does, so that 1.005 rounds up as it looks it should.
-		const viaDecimal = "CASE WHEN abs({0}) < 1e15 THEN %[1]s({0}::VARCHAR::DECIMAL(38,22), %[2]d)::VARCHAR::DOUBLE ELSE %[1]s({0}, %[2]d) END"
-		if places < 22 {
-			sql = fill(fmt.Sprintf(viaDecimal, function, places), e)
-		}
+		template = "CASE WHEN {0} = 0 OR NOT isfinite({0}) THEN {0} WHEN abs({0}) BETWEEN 1e-4 AND 1e15 THEN " +
+			quick("{0}::VARCHAR", wide(21)) + "::VARCHAR::DOUBLE ELSE " + slow + "::DOUBLE END"
 	case lake.Integer:
-		sql = fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(e.SQL, wide(0)), places)
+		template = quick("{0}", wide(0))
 	default:
-		sql = fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(e.SQL, lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale)), places)
-		t = lake.DecimalOf(min(wholeDigits(t)+1+max(places, 0), lake.MaxPrecision), max(places, 0))
+		// DuckDB needs room for a carry.
+		if template = quick("{0}", lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale)); places < 0 && t.Precision == lake.MaxPrecision {
+			template = slow
+		}
+		t = lake.DecimalOf(min(max(wholeDigits(t), -places)+1+max(places, 0), lake.MaxPrecision), max(places, 0))
 	}
-	return Expr{SQL: sqltext.Cast(sql, t), Type: t}
+	return Expr{SQL: sqltext.Cast(fill(template, e), t), Type: t}
 }
 
 func truncate(c *call) (Expr, error) {
@@ -105,7 +118,8 @@ func whole(function string) func(*call) (Expr, error) {
 	return func(c *call) (Expr, error) {
 		switch t := c.args[0].Type; {
 		case t.Kind == lake.Float:
-			return c.give(lake.Integer.Type(), function+"({0})")
+			const attempt = "CASE WHEN {0} >= -9223372036854775808e0 AND {0} < 9223372036854775808e0 THEN %s({0})::BIGINT END"
+			return c.site().orFail(fmt.Sprintf(attempt, function), lake.Integer.Type(), "cannot become an integer; round() keeps a float", c.args[0]), nil
 		case t.Scale == 0:
 			return c.args[0], nil
 		default:
@@ -123,24 +137,21 @@ func formatNumber(c *call) (Expr, error) {
 		pattern = "#,##0." + strings.Repeat("0", max(c.fixedInteger(1), 0))
 	}
 	m := numberPattern.FindStringSubmatch(pattern)
-	if m == nil || m[2]+m[3]+m[4] == "" || len(m[3]+m[4]) > 15 {
-		return c.fail(1, "the format is a number of places up to 15, or a pattern such as '#,##0.00'")
+	if m == nil || m[2]+m[3]+m[4] == "" || len(m[3]+m[4]) > 15 || c.fixedInteger(1) < 0 && c.args[1].Type.Kind == lake.Integer {
+		return c.fail(1, "the format is a number of places from 0 to 15, or a pattern such as '#,##0.00'")
 	}
 	places := len(m[3] + m[4])
-	number := rounded("round", c.args[0], places)
-	if number.Type.Kind == lake.Float {
-		number = AsText(number)
-	}
-	c.args = []Expr{{SQL: sqltext.Cast(number.SQL, wide(places)), Type: wide(places)}}
+	// The rest works on text, which no size of number overflows.
+	c.args = []Expr{{SQL: fill(fmt.Sprintf("coalesce(tarn_decimal('round', {0}, '0', '%d'), {0})", places), AsText(c.args[0])), Type: lake.Text.Type()}}
 
-	digits := "split_part(abs({0})::VARCHAR, '.', 1)"
+	digits := `regexp_extract({0}, '\d+')`
 	if least := strings.Count(m[2], "0"); least > 1 {
 		digits = fmt.Sprintf("repeat('0', %d - length(%s)) || %[2]s", least, digits)
 	}
 	if comma := strings.LastIndex(m[2], ","); comma >= 0 && comma < len(m[2])-1 {
 		digits = fmt.Sprintf(`ltrim(reverse(regexp_replace(reverse(%s), '(%s)', '\1,', 'g')), ',')`, digits, strings.Repeat(`\d`, len(m[2])-comma-1))
 	}
-	fraction := fmt.Sprintf(`rtrim('.' || regexp_replace(split_part({0}::VARCHAR, '.', 2), '0{0,%d}$', ''), '.')`, len(m[4]))
-	return c.give(lake.Text.Type(), "CASE WHEN {0} < 0 THEN '-' WHEN {0} >= 0 THEN '' END || {1} || "+digits+" || "+fraction+" || {2}",
+	fraction := fmt.Sprintf(`rtrim(regexp_replace(regexp_extract({0}, '\.\d+'), '0{0,%d}$', ''), '.')`, len(m[4]))
+	return c.give(lake.Text.Type(), `CASE WHEN regexp_matches({0}, '\d') THEN regexp_extract({0}, '^-') || {1} || `+digits+" || "+fraction+" || {2} ELSE {0} END",
 		raw(sqltext.String(m[1])), raw(sqltext.String(m[5])))
 }

@@ -20,11 +20,11 @@ func regexpFunctions() []Function {
 		{Signature: "regexp_extract(value text, pattern text, group fixed integer?) text", Help: "A group of the first match, or empty text. The default is group 1, or the whole match if the pattern has no group.",
 			Example: `regexp_extract('room 214b', '(\d+)([a-z])', 2)`, Gives: "b", build: withGroup("regexp_extract({0}, {1}, {2}::INTEGER)")},
 		{Signature: "regexp_extract_all(value text, pattern text, group fixed integer?) list<text>", Help: "That group of every match.",
-			Example: `regexp_extract_all('1 and 22', '\d+')`, Gives: `["1","22"]`, build: withGroup("regexp_extract_all({0}, {1}, {2}::INTEGER)")},
+			Example: `regexp_extract_all('1 and 22', '\d+')`, Gives: `["1","22"]`, build: withGroup("list_transform(regexp_extract_all({0}, {1}, {2}::INTEGER), lambda __tarn_item: coalesce(__tarn_item, ''))")},
 		{Signature: "regexp_count(value text, pattern text) integer", Help: "The number of matches.",
 			Example: `regexp_count('1 and 22', '\d')`, Gives: "3", build: withPattern("len(regexp_extract_all({0}, {1}))")},
 		{Signature: "split(value text, pattern text) list<text>", Help: "The parts between matches.",
-			Example: `split('a, b;c', '[,;] *')`, Gives: `["a","b","c"]`, build: withPattern("CASE WHEN {1} IS NOT NULL THEN string_split_regex({0}, {1}) END")},
+			Example: `split('a, b;c', '[,;] *')`, Gives: `["a","b","c"]`, build: split},
 	}
 }
 
@@ -41,13 +41,37 @@ func (c *call) pattern() (*syntax.Regexp, error) {
 	return parsed, err
 }
 
+// needGroups checks, while running, a pattern that comes from the rows.
+func (c *call) needGroups(groups int) {
+	if c.args[1].Value != nil {
+		return
+	}
+	complaint := "is not a regular expression"
+	if groups > 0 {
+		complaint += fmt.Sprintf(" with a group %d", groups)
+	}
+	c.args[1] = c.site().orFail(fmt.Sprintf("tarn_pattern({0}, '%d')", groups), lake.Text.Type(), complaint, c.args[1])
+}
+
 func withPattern(template string) func(*call) (Expr, error) {
 	return func(c *call) (Expr, error) {
 		if _, err := c.pattern(); err != nil {
 			return Expr{}, err
 		}
+		c.needGroups(0)
 		return c.give(c.resultType(), template)
 	}
+}
+
+// looksBack finds what in a pattern may depend on the text before a match.
+var looksBack = regexp.MustCompile(`(^|[^\[])\^|\\[AbB]`)
+
+func split(c *call) (Expr, error) {
+	// DuckDB is quicker, but starts afresh after each match, so that ^ would match again.
+	if pattern := c.args[1].Value; pattern != nil && !pattern.Null && !looksBack.MatchString(pattern.Text) {
+		return withPattern("string_split_regex({0}, {1})")(c)
+	}
+	return withPattern(listFromJSON("tarn_split({0}, {1})"))(c)
 }
 
 func withGroup(template string) func(*call) (Expr, error) {
@@ -60,12 +84,16 @@ func withGroup(template string) func(*call) (Expr, error) {
 		if pattern != nil {
 			groups = min(groups, pattern.MaxCap())
 		}
+		if len(c.args) == 2 && c.args[1].Value == nil {
+			return c.fail(2, "the pattern comes from the rows, so say which group to take; 0 is the whole match")
+		}
 		if len(c.args) == 2 {
 			c.args = append(c.args, constant(lake.Integer.Type(), lake.IntegerCell(int64(min(1, groups)))))
 		}
 		if group := c.fixedInteger(2); group < 0 || group > groups {
 			return c.fail(2, "the pattern has no group %d", group)
 		}
+		c.needGroups(c.fixedInteger(2))
 		return c.give(c.resultType(), template)
 	}
 }
@@ -79,11 +107,13 @@ func regexpReplace(c *call) (Expr, error) {
 	}
 	text, replacement := lake.Text.Type(), c.args[2].Value
 	if replacement == nil || replacement.Null { // text from the rows is taken as it is
+		c.needGroups(0)
 		return c.give(text, `regexp_replace({0}, {1}, replace({2}, '\', '\\'), 'g')`)
 	}
 	if mask := survivors(pattern); mask != "" && replacement.Text == "" {
 		return c.give(text, "tarn_keep_bytes({0}, '"+mask+"')")
 	}
+	groups := 0
 	rewritten := groupReference.ReplaceAllStringFunc(replacement.Text, func(found string) string {
 		switch found {
 		case "$$":
@@ -91,14 +121,13 @@ func regexpReplace(c *call) (Expr, error) {
 		case `\`:
 			return `\\`
 		}
-		if pattern != nil && int(found[1]-'0') > pattern.MaxCap() {
-			err = fmt.Errorf("the pattern has no group %s; write $$ for a dollar sign", found[1:])
-		}
+		groups = max(groups, int(found[1]-'0'))
 		return `\` + found[1:]
 	})
-	if err != nil {
-		return c.fail(2, "%v", err)
+	if pattern != nil && groups > pattern.MaxCap() {
+		return c.fail(2, "the pattern has no group %d; write $$ for a dollar sign", groups)
 	}
+	c.needGroups(groups)
 	return c.give(text, "regexp_replace({0}, {1}, {3}, 'g')", raw(sqltext.String(rewritten)))
 }
 

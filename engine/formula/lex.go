@@ -17,6 +17,9 @@ const (
 	MaxDepth = 200
 )
 
+// maxGenerated is the most characters or items that a function makes out of a count, which keeps a slip from filling memory.
+const maxGenerated = 10_000_000
+
 // Error is a fault at a byte offset of a formula.
 type Error struct {
 	Offset  int
@@ -78,6 +81,9 @@ func Tokens(text string) ([]Token, error) {
 	if len(text) > MaxBytes {
 		return nil, errorAt(0, "the formula is longer than %d kB; split it over several fields", MaxBytes>>10)
 	}
+	if !utf8.ValidString(text) {
+		return nil, errorAt(0, "the formula is not UTF-8 text")
+	}
 	var tokens []Token
 	for at := 0; ; {
 		at += len(spaceToken.FindString(text[at:]))
@@ -112,6 +118,9 @@ func nextToken(text string, at int) (Token, error) {
 			return Token{}, errorAt(at, "$ must be followed by a variable's name")
 		}
 		return Token{VariableName, name, at, at + 1 + len(name)}, nil
+	}
+	if strings.HasPrefix(rest, "/*") {
+		return Token{}, errorAt(at, "this comment is never closed")
 	}
 	if i := slices.IndexFunc(symbols, func(s string) bool { return strings.HasPrefix(rest, s) }); i >= 0 {
 		return token(Symbol, symbols[i]), nil

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"fmt"
 	"strings"
 
 	"tarn/engine/sqltext"
@@ -64,13 +63,13 @@ func compare(n *node, args []Expr) (Expr, error) {
 			return Expr{}, errorAt(n.args[i].start(), `a comparison with null is never true; write "is null" or "is not null"`)
 		}
 	}
-	args, _, err := unify(n.args, args)
+	args, err := comparands(n.args, args)
 	if err != nil {
 		return Expr{}, err
 	}
 	switch n.name {
 	case "between":
-		return boolean(fill("{0} BETWEEN {1} AND {2}", args...)), nil
+		return boolean(fill("{0} >= {1} AND {0} <= {2}", args...)), nil
 	case "<=>":
 		return boolean(joinSQL(args, " IS NOT DISTINCT FROM ")), nil
 	default:
@@ -83,7 +82,7 @@ func among(n *node, args []Expr) (Expr, error) {
 	if list := args[1]; len(args) == 2 && list.Type.Kind == lake.List && args[0].Type.Kind != lake.List {
 		return contains(n.args[0], args[0], list)
 	}
-	args, _, err := unify(n.args, args)
+	args, err := comparands(n.args, args)
 	if err != nil {
 		return Expr{}, err
 	}
@@ -92,8 +91,13 @@ func among(n *node, args []Expr) (Expr, error) {
 
 // contains reports whether a list holds item.
 func contains(n *node, item, list Expr) (Expr, error) {
+	known := list.Value != nil
 	item, list, err := unifyItem(n, item, list)
-	return boolean(fill("list_contains({0}, {1})", list, item)), err
+	template := "list_contains({0}, {1})"
+	if !known { // as with in (...), a null item might be the one
+		template = "CASE WHEN list_contains({0}, {1}) THEN true WHEN list_count({0}) = len({0}) AND {1} IS NOT NULL THEN false END"
+	}
+	return boolean(fill(template, list, item)), err
 }
 
 // unifyItem brings a value and the items of a list to their common type.
@@ -107,57 +111,16 @@ func unifyItem(n *node, item, list Expr) (Expr, Expr, error) {
 
 // concat joins values as text; a null makes the whole null.
 func concat(args []Expr) Expr {
-	return Expr{SQL: "(" + sqltext.Each(args, " || ", func(e Expr) string { return AsText(e).SQL }) + ")", Type: lake.Text.Type()}
-}
-
-// choose binds both forms of case.
-func (b *binder) choose(n *node, args []Expr) (Expr, error) {
-	nodes, first := n.args, 0
-	var testNodes, resultNodes []*node
-	var tests, results []Expr
-	if n.name == "simple" {
-		testNodes, tests, first = nodes[:1:1], args[:1:1], 1
-	}
-	for i := first; i < len(args); i++ {
-		if (i-first)%2 == 0 && i+1 < len(args) {
-			testNodes, tests = append(testNodes, nodes[i]), append(tests, args[i])
-		} else {
-			resultNodes, results = append(resultNodes, nodes[i]), append(results, args[i])
-		}
-	}
-	results, t, err := unify(resultNodes, results)
-	if err != nil {
-		return Expr{}, err
-	}
-	if first == 0 {
-		tests, err = conditions("when", testNodes, tests)
-	} else {
-		tests, _, err = unify(testNodes, tests)
-	}
-	if err != nil {
-		return Expr{}, err
-	}
-	var sql strings.Builder
-	sql.WriteString("CASE")
-	if first == 1 {
-		sql.WriteString(" " + tests[0].SQL)
-	}
-	for i, test := range tests[first:] {
-		fmt.Fprintf(&sql, " WHEN %s THEN %s", test.SQL, results[i].SQL)
-	}
-	if len(results) > len(tests)-first {
-		sql.WriteString(" ELSE " + results[len(results)-1].SQL)
-	}
-	return Expr{SQL: sql.String() + " END", Type: t}, nil
+	text := lake.Text.Type()
+	return Expr{SQL: sqltext.Cast(sqltext.Each(args, " || ", func(e Expr) string { return AsText(e).SQL }), text), Type: text}
 }
 
 // timeUnits are the units of an interval, largest first.
 var timeUnits = []string{"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
 
 // shift binds "moment + interval 3 day".
-func (b *binder) shift(n *node) (Expr, error) {
-	interval := n.args[1]
-	args, err := b.bindAll([]*node{n.args[0], interval.args[0]})
+func (b *binder) shift(n, start, interval *node) (Expr, error) {
+	args, err := b.bindAll([]*node{start, interval.args[0]})
 	if err != nil {
 		return Expr{}, err
 	}

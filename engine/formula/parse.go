@@ -248,7 +248,8 @@ func (p *parser) suffixed() *node {
 			if kind := p.peek().Kind; kind != Name && kind != QuotedName {
 				p.unexpected("the name of a member")
 			}
-			n = p.build(memberNode, p.peek(), p.next().Text, n)
+			name := p.next()
+			n = p.build(memberNode, name, name.Text, n)
 		default:
 			return n
 		}

@@ -33,7 +33,7 @@ func (p *parser) primary() *node {
 	case typedLiterals[word] != lake.Null && p.ahead(1).Kind == String:
 		p.next()
 		n := p.build(literalNode, p.next(), "")
-		n.typ = typedLiterals[word].Type()
+		n.typ, n.token.Start = typedLiterals[word].Type(), token.Start
 		return n
 	case !token.is("and", "or", "when", "then", "else", "is", "in", "not"):
 		return p.build(fieldNode, p.next(), token.Text)
@@ -126,6 +126,9 @@ func (p *parser) call() *node {
 		part := p.next()
 		p.expect("from")
 		return p.build(callNode, part, strings.ToLower(part.Text), p.list()...)
+	}
+	if unit := p.peek(); (name == "timestampadd" || name == "timestampdiff") && unit.is(timeUnits...) && p.ahead(1).is(",") {
+		p.tokens[p.at].Kind = String // Spark leaves the unit unquoted
 	}
 	distinct := p.accept("distinct")
 	var args []*node

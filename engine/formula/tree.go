@@ -1,6 +1,10 @@
 package formula
 
-import "tarn/lake"
+import (
+	"strings"
+
+	"tarn/lake"
+)
 
 type nodeKind int
 
@@ -41,6 +45,14 @@ func (n *node) start() int {
 		return min(n.token.Start, n.args[0].start())
 	}
 	return n.token.Start
+}
+
+// path returns the parts of a field's or member's name. A quoted name is one part.
+func (n *node) path() []string {
+	if n.token.Kind == Name {
+		return strings.Split(n.name, ".")
+	}
+	return []string{n.name}
 }
 
 // walk visits n and all under it.

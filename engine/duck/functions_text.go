@@ -1,0 +1,139 @@
+package duck
+
+import (
+	"encoding/json"
+	"regexp"
+	"regexp/syntax"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+)
+
+// keepBytes is tarn_keep_bytes(text, mask), which deletes a class of characters
+// several times faster than a regular expression. Place i of mask is '1' to
+// keep the ASCII character i, and place 128 stands for all other characters.
+func keepBytes(out []byte, args []string) ([]byte, bool) {
+	text, mask := args[0], args[1]
+	if len(mask) <= 128 {
+		return out, false
+	}
+	for i := range len(text) {
+		if mask[min(text[i], 128)] == '1' {
+			out = append(out, text[i])
+		}
+	}
+	return out, true
+}
+
+// editDistance is tarn_levenshtein(a, b). DuckDB's own counts bytes, not characters.
+func editDistance(out []byte, args []string) ([]byte, bool) {
+	return strconv.AppendInt(out, int64(levenshtein.ComputeDistance(args[0], args[1])), 10), true
+}
+
+// upper is tarn_upper(text). DuckDB maps case one character to one, so Straße would not equal STRASSE.
+func upper(out []byte, args []string) ([]byte, bool) {
+	return recase(out, args[0], 'a', cases.Upper), true
+}
+
+// lower is tarn_lower(text).
+func lower(out []byte, args []string) ([]byte, bool) {
+	return recase(out, args[0], 'A', cases.Lower), true
+}
+
+// recase flips the 26 letters that start at first, and hands any text beyond ASCII to caser.
+func recase(out []byte, text string, first byte, caser func(language.Tag, ...cases.Option) cases.Caser) []byte {
+	start := len(out)
+	out = append(out, text...)
+	for i, c := range out[start:] {
+		if c >= utf8.RuneSelf {
+			return append(out[:start], caser(language.Und).String(text)...)
+		}
+		if c-first < 26 {
+			out[start+i] ^= 'a' - 'A'
+		}
+	}
+	return out
+}
+
+// initcap is tarn_initcap(text).
+func initcap(out []byte, args []string) ([]byte, bool) {
+	for word := range strings.SplitAfterSeq(args[0], " ") {
+		_, size := utf8.DecodeRuneInString(word)
+		out = recase(recase(out, word[:size], 'a', cases.Title), word[size:], 'A', cases.Lower)
+	}
+	return out, true
+}
+
+// accents are the combining marks of the Latin, Greek and Cyrillic scripts.
+var accents = &unicode.RangeTable{R16: []unicode.Range16{{Lo: 0x300, Hi: 0x36f, Stride: 1}}}
+
+// stripAccents is tarn_strip_accents(text). DuckDB's own also takes the vowels out of Hindi.
+func stripAccents(out []byte, args []string) ([]byte, bool) {
+	bare := strings.Map(func(r rune) rune {
+		if unicode.Is(accents, r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(args[0]))
+	return append(out, norm.NFC.String(bare)...), true
+}
+
+// substringIndex is tarn_substring_index(text, separator, count). As in Spark, occurrences may overlap.
+func substringIndex(out []byte, args []string) ([]byte, bool) {
+	text, separator := args[0], args[1]
+	count, err := strconv.ParseInt(args[2], 10, 64)
+	if separator == "" || count == 0 {
+		return out, err == nil
+	}
+	for from := 0; count > 0; count-- {
+		at := strings.Index(text[from:], separator)
+		if at < 0 {
+			break
+		}
+		if from += at + 1; count == 1 {
+			text = text[:from-1]
+		}
+	}
+	for to := len(text); count < 0; count++ {
+		at := strings.LastIndex(text[:to], separator)
+		if at < 0 {
+			break
+		}
+		if to = at + len(separator) - 1; count == -1 {
+			text = text[to+1:]
+		}
+	}
+	return append(out, text...), true
+}
+
+// checkedPattern is tarn_pattern(pattern, groups): the pattern, if it is sound
+// and has that many groups. DuckDB would pass over a bad one without a word.
+func checkedPattern(out []byte, args []string) ([]byte, bool) {
+	parsed, err := syntax.Parse(args[0], syntax.Perl)
+	groups, _ := strconv.Atoi(args[1])
+	return append(out, args[0]...), err == nil && parsed.MaxCap() >= groups
+}
+
+// lastPattern saves compiling a pattern again for each row.
+var lastPattern atomic.Pointer[regexp.Regexp]
+
+// split is tarn_split(text, pattern): the parts between matches, as a JSON array.
+func split(out []byte, args []string) ([]byte, bool) {
+	pattern := lastPattern.Load()
+	if pattern == nil || pattern.String() != args[1] {
+		var err error
+		if pattern, err = regexp.Compile(strings.Clone(args[1])); err != nil {
+			return out, false
+		}
+		lastPattern.Store(pattern)
+	}
+	encoded, err := json.Marshal(pattern.Split(args[0], -1))
+	return append(out, encoded...), err == nil
+}
