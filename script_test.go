@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		}
 		t.Run(entry.Name(), func(t *testing.T) {
 			testscript.Run(t, testscript.Params{
-				Dir: dir, UpdateScripts: *update, RequireUniqueNames: true,
+				Dir: dir, UpdateScripts: *update, RequireUniqueNames: true, Cmds: nodeCommands,
 				Setup: func(env *testscript.Env) error {
 					for _, name := range needs {
 						env.Setenv(name, os.Getenv(name))

@@ -78,7 +78,8 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, s Setting) {
 		w.Text = strings.ToLower(w.Text)
 		if !slices.Contains(s.Choices, w.Text) {
 			d.fail(n.Line, "%v", lake.Unknown(s.Name, n.Value, s.Choices))
-			return
+			// Reading on as if it were spelt right avoids faults that only follow from this one.
+			w.Text = lake.Nearest(w.Text, s.Choices)
 		}
 	}
 	switch v.Kind() {

@@ -20,6 +20,8 @@ type builder struct {
 	// names are those of the relations so far, in small letters.
 	names    map[string]bool
 	bindings []formula.Binding
+	// lines are those of the file, once a fault has needed them.
+	lines []string
 }
 
 func newBuilder(ctx context.Context, t *catalog.Transform, env Env) *builder {
@@ -30,6 +32,10 @@ func (b *builder) report(p catalog.Problem) {
 	if p.File = b.plan.Transform.File; b.node != nil {
 		if p.Node = b.node.Name; p.Line == 0 {
 			p.Line = b.node.Line
+		}
+		// A setting that is used several times, such as a pivot's formula, has its fault once.
+		if slices.Contains(b.node.Problems, p) {
+			return
 		}
 		b.node.Problems = append(b.node.Problems, p)
 	}

@@ -43,7 +43,11 @@ func (b *builder) compileWith(compile func(string, formula.Scope) (formula.Formu
 		f.Text = formula.QuoteName(f.Text)
 	}
 	compiled, err := compile(f.Text, scope)
-	if b.formulaFault(f, err); err != nil {
+	if err != nil {
+		if b.readsDoubted(f.Text, f.Line, scope.Fields) {
+			err = formula.Lint(f.Text)
+		}
+		b.formulaFault(f, err)
 		return standIn
 	}
 	b.plan.Clock, b.plan.Random = b.plan.Clock || compiled.Clock, b.plan.Random || compiled.Random

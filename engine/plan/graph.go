@@ -56,7 +56,9 @@ func (b *builder) link() {
 			b.fail(n.Line, "another node has this name, on line %d", first.Line)
 			continue
 		}
-		b.decode(written)
+		if b.decode(written); len(n.Problems) > 0 {
+			b.noteUnread()
+		}
 		nodes, byName[strings.ToLower(n.Name)], b.names[strings.ToLower(n.Name)] = append(nodes, n), n, true
 	}
 
@@ -149,6 +151,7 @@ func (b *builder) build(n *Node) {
 	if b.node = n; n.settings == nil {
 		return
 	}
+	b.inheritDoubts()
 	var in []*Relation
 	n.Sound = true
 	for _, input := range n.Inputs {
@@ -163,7 +166,7 @@ func (b *builder) build(n *Node) {
 	}
 	n.Result = n.settings.build(b, in)
 	if n.Result != nil && len(n.Result.Fields) == 0 {
-		if n.Result = nil; n.Problems.Err() == nil {
+		if n.Result = nil; n.Sound && n.Problems.Err() == nil {
 			b.fail(n.Line, "it leaves no fields")
 		}
 	}

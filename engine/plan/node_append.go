@@ -49,7 +49,7 @@ func (s *appended) build(b *builder, in []*Relation) *Relation {
 			}
 			columns = append(columns, column{Field: f, sql: value.SQL})
 		}
-		if len(lacks) > 0 && !s.AllowMismatch {
+		if len(lacks) > 0 && !s.AllowMismatch && len(b.node.doubts) == 0 {
 			b.fail(s.From[n].Line, "%s lacks %s; rename or add the field, or set allow_mismatch: true", s.From[n].Text, strings.Join(lacks, ", "))
 		}
 		if n == 0 || b.node.Problems.Err() == nil {

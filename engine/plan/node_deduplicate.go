@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tarn/catalog"
+	"tarn/engine/sqltext"
 )
 
 var deduplicateKind = kindOf[deduplicate]("deduplicate", "Keeps one row of each set that shares some fields. Nulls count as equal.", `
@@ -19,12 +20,12 @@ type deduplicate struct {
 
 func (s *deduplicate) build(b *builder, in []*Relation) *Relation {
 	by, order := b.fields(in[0], s.By), b.order(in[0], s.OrderBy).SQL()
-	result := in[0].subset(in[0].firstRows(by, order, "1"))
+	result := in[0].subset(in[0].firstRows(sqltext.Columns("", by), order, "1"))
 	if b.node.Summary = "by " + strings.Join(by, ", "); len(by) == 0 {
 		by = in[0].Fields.Names()
 		b.node.Summary, result.SQL = "whole rows", "SELECT DISTINCT * FROM "+in[0].ref()
 	}
-	dropped := in[0].subset("SELECT * FROM " + in[0].ref() + " QUALIFY row_number() OVER (" + partitionBy(by) + "ORDER BY " + commas(order, in[0].ties()) + ") > 1")
+	dropped := in[0].subset("SELECT * FROM " + in[0].ref() + " QUALIFY row_number() OVER (" + partitionBy(sqltext.Columns("", by)) + "ORDER BY " + commas(order, in[0].ties()) + ") > 1")
 	dropped.Steady = false
 	b.view("dropped", "rows dropped", dropped)
 	result.Key, result.Unique, result.Steady = by, true, false

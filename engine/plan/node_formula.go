@@ -110,8 +110,9 @@ func (s step) set(b *builder, in *Relation) (*Relation, []string) {
 		return in.project(columns)
 	}
 	for _, entry := range s.Set {
+		// A quote in a name is doubled in a formula, so only the part before one is looked for.
 		mentions := func(name string) bool {
-			return strings.Contains(strings.ToLower(entry.Value.Text), strings.ToLower(strings.SplitN(name, `"`, 2)[0]))
+			return strings.Contains(strings.ToLower(entry.Value.Text), strings.ToLower(name[:strings.IndexAny(name+`"`, "\"`")]))
 		}
 		if exploded || slices.ContainsFunc(fresh, mentions) {
 			in = b.part("set", finish())
@@ -134,6 +135,8 @@ func (s step) rename(b *builder, in *Relation) (*Relation, []string) {
 		if f, ok := b.field(in, entry.Key); ok && given(entry.Value) {
 			i := in.Fields.Index(f.Name)
 			columns[i] = columns[i].named(entry.Value.Text)
+		} else {
+			b.doubt(entry.Value.Text)
 		}
 	}
 	return in.project(b.distinct(columns, s.Line, "drop or rename the other first")), s.Rename.Keys()

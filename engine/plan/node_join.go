@@ -61,9 +61,12 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 		matches, how = gatherMatches(b, p, right, order), "LEFT"
 	case s.Type == "lookup":
 		matches, how = p.firstMatches(b, order), "LEFT"
-	case s.Type != "cross" && !p.right.uniqueOn(p.rightKeys):
+	case s.Type != "cross" && !p.single():
 		meaning := fmt.Sprintf("rows of %s that match several of %s, and so multiply", b.node.Inputs[0].Name, b.node.Inputs[1].Name)
 		b.view("multiplied", meaning, p.multiplied(b)).Warn = true
+	}
+	if len(p.leftKeys) < len(s.Keys) || len(s.Keys) == 0 && s.Type != "cross" { // which names would merge is not known
+		right = slices.DeleteFunc(right, func(c column) bool { return fieldsOf(left).Index(c.Name) >= 0 })
 	}
 	columns := b.distinct(slices.Concat(left, right), cmp.Or(lineOf(s.RightFields), s.Right.Line), "rename one with right_fields: [Name as Other], or give a right_prefix")
 	sql := fmt.Sprintf("SELECT %s FROM %s AS l %s JOIN %s AS r", selectList(columns), p.left.ref(), how, matches.ref())
@@ -111,29 +114,26 @@ func (s *join) mergeKeys(p pairing, left, right []column) []column {
 func (s *join) key(p pairing, left, right []column) (key []string, unique bool) {
 	leftKey, rightKey := follow(p.left.Key, left), follow(p.right.Key, right)
 	hasLeft, hasRight := p.left.Unique && len(leftKey) == len(p.left.Key), p.right.Unique && len(rightKey) == len(p.right.Key)
-	// Two exact keys that differ may still be the same float.
-	exact := !slices.ContainsFunc(p.types, func(t lake.Type) bool { return t.Kind == lake.Float })
 	switch {
 	case s.Type == "right" || s.Type == "full":
 		return slices.Concat(leftKey, rightKey), false
-	case exact && (s.Type == "lookup" || p.right.uniqueOn(p.rightKeys)):
+	case s.Type == "lookup" || p.single():
 		return leftKey, hasLeft
-	case exact && s.Type == "inner" && hasRight && p.left.uniqueOn(p.leftKeys):
+	case !p.blurred && s.Type == "inner" && hasRight && p.left.uniqueOn(p.leftKeys):
 		return rightKey, true
 	default:
-		return slices.Concat(leftKey, rightKey), hasLeft && hasRight && !s.Gather
+		return slices.Concat(leftKey, rightKey), hasLeft && hasRight
 	}
 }
 
 // gatherMatches returns one row for each right key, and turns the columns into
 // lists over it. The lists keep nulls, so that their items line up.
 func gatherMatches(b *builder, p pairing, right []column, order Order) *Relation {
-	items := sqltext.Columns("", slices.Compact(slices.Sorted(slices.Values(p.rightKeys))))
-	keys := items
+	var items []string
 	for i, c := range right {
 		list := fmt.Sprintf("%s_list%d", lake.HiddenPrefix, i)
-		items += fmt.Sprintf(", list(%s ORDER BY %s) AS %s", sqltext.Ident(c.source), commas(order.SQL(), p.right.ties()), list)
+		items = append(items, fmt.Sprintf("list(%s ORDER BY %s) AS %s", sqltext.Ident(c.source), commas(order.SQL(), p.right.ties()), list))
 		right[i].sql, right[i].Type, right[i].source = "coalesce(r."+list+", [])", lake.ListOf(c.Type), ""
 	}
-	return b.part("matches", &Relation{SQL: fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", items, p.right.ref(), keys), Inputs: []*Relation{p.right}})
+	return b.part("matches", &Relation{SQL: p.perKey(items...), Inputs: []*Relation{p.right}})
 }

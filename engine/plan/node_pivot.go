@@ -33,14 +33,11 @@ func (s *pivot) build(b *builder, in []*Relation) *Relation {
 	on, _ := b.field(in[0], s.On)
 	add := func(name catalog.Word, only string) {
 		for _, entry := range s.Fields {
-			full, f := name, entry.Value
+			full := name
 			if len(s.Fields) > 1 {
 				full.Text += " " + entry.Key.Text
 			}
-			if b.node.Problems.Err() != nil && len(g.columns) >= len(g.by)+len(s.Fields) {
-				f = catalog.Formula{} // its faults were reported for the first value
-			}
-			g.add(full, f, only)
+			g.add(full, entry.Value, only)
 		}
 	}
 	var tests []string

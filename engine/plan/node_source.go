@@ -54,6 +54,8 @@ func (s *source) build(b *builder, _ []*Relation) *Relation {
 			columns = append(columns, b.picked(stored, "t0", catalog.Words{w}, "")...)
 		} else if c, err := related.column(name); b.ok(w.Line, err) {
 			columns = append(columns, c.named(cmp.Or(alias, name)))
+		} else {
+			b.doubt(cmp.Or(alias, name))
 		}
 	}
 	result := stored.project(b.distinct(columns, lineOf(s.Fields), `rename one with "as"`))

@@ -62,7 +62,8 @@ func (s *query) build(b *builder, in []*Relation) *Relation {
 	b.plan.Clock, b.plan.Random = b.plan.Clock || calls(clockFunctions), b.plan.Random || calls(randomFunctions)
 
 	described, err := b.env.DB.Describe(b.ctx, s.wrap(parsed.SQL, "*", in, func(r *Relation) string { return sqltext.Empty(r.Fields) }))
-	if !b.ok(s.Query.Line, err) {
+	// Below a fault, the inputs' fields may be stand-ins of the wrong type.
+	if err != nil && !b.node.Sound || !b.ok(s.Query.Line, err) {
 		return nil
 	}
 	columns := make([]column, len(described))

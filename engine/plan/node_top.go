@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tarn/catalog"
+	"tarn/engine/sqltext"
 	"tarn/lake"
 )
 
@@ -24,14 +25,15 @@ type top struct {
 func (s *top) build(b *builder, in []*Relation) *Relation {
 	b.node.Summary = s.Rows.Text + " by " + strings.Join(s.OrderBy.Texts(), ", ")
 	rows := b.formula(s.Rows, b.scope(&Relation{}, ""))
-	if kind := rows.Type.Kind; kind != lake.Integer && (kind != lake.Null || len(b.node.Problems) == 0) || rows.Value != nil && strings.HasPrefix(rows.Value.Text, "-") {
+	standIn := rows.Type.Kind == lake.Null && len(b.node.Problems)+len(rows.Variables) > 0
+	if rows.Type.Kind != lake.Integer && !standIn || rows.Value != nil && strings.HasPrefix(rows.Value.Text, "-") {
 		b.fail(s.Rows.Line, "rows is a whole number, 0 or more")
 	}
 	by, order := b.fields(in[0], s.By), b.order(in[0], s.OrderBy).SQL()
-	// LIMIT NULL would mean every row.
-	result := in[0].subset(fmt.Sprintf("SELECT * FROM %s ORDER BY %s LIMIT coalesce(%s, 0)", in[0].ref(), commas(order, in[0].ties()), rows.SQL))
+	// LIMIT would take null for every row, and refuse a count that works out below 0.
+	result := in[0].subset(fmt.Sprintf("SELECT * FROM %s ORDER BY %s LIMIT greatest(%s, 0)", in[0].ref(), commas(order, in[0].ties()), rows.SQL))
 	if result.Steady = len(by) == 0; len(by) > 0 {
-		result.SQL = in[0].firstRows(by, order, rows.SQL)
+		result.SQL = in[0].firstRows(sqltext.Columns("", by), order, rows.SQL)
 	}
 	return result
 }

@@ -36,7 +36,7 @@ func (s *update) build(b *builder, in []*Relation) *Relation {
 	matches := p.right
 	if s.OrderBy != nil {
 		matches = p.firstMatches(b, b.order(p.right, s.OrderBy))
-	} else if !p.right.uniqueOn(p.rightKeys) {
+	} else if !p.single() {
 		b.check(Void, "several rows of "+b.node.Inputs[1].Name+" match; say which to use with order_by", p.multiplied(b))
 	}
 	if len(p.rightKeys) == 0 {

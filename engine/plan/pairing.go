@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tarn/catalog"
@@ -18,6 +19,10 @@ type pairing struct {
 	types []lake.Type
 	// on is the condition. A null key matches nothing.
 	on string
+	// compared is SQL for the right keys as those types.
+	compared []string
+	// blurred is true if keys that differ may compare equal, as large integers do with a float.
+	blurred bool
 }
 
 func (b *builder) pair(left, right *Relation, keys catalog.Map[catalog.Word]) pairing {
@@ -35,9 +40,31 @@ func (b *builder) pair(left, right *Relation, keys catalog.Map[catalog.Word]) pa
 		}
 		p.leftKeys, p.rightKeys, p.types = append(p.leftKeys, l.Name), append(p.rightKeys, r.Name), append(p.types, t)
 		tests = append(tests, widened("l", l, t)+" = "+widened("r", r, t))
+		p.compared, p.blurred = append(p.compared, widened("", r, t)), p.blurred || blurs(l.Type, t) || blurs(r.Type, t)
 	}
 	p.on = strings.Join(tests, " AND ")
 	return p
+}
+
+func blurs(own, common lake.Type) bool {
+	if own.Kind == lake.List && common.Kind == lake.List {
+		return blurs(*own.Elem, *common.Elem)
+	}
+	return common.Kind == lake.Float && own.Kind != lake.Float
+}
+
+// single reports whether a left row is sure to have at most one match.
+func (p pairing) single() bool { return !p.blurred && p.right.uniqueOn(p.rightKeys) }
+
+// perKey returns SQL for a row for each right key that can be matched: its fields, then the items.
+func (p pairing) perKey(items ...string) string {
+	var keys []string
+	for i, name := range p.rightKeys {
+		if !slices.Contains(p.rightKeys[:i], name) {
+			keys = append(keys, sqltext.As("min("+sqltext.Ident(name)+")", name))
+		}
+	}
+	return fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", commas(append(keys, items...)...), p.right.ref(), commas(p.compared...))
 }
 
 func widened(table string, f lake.Field, t lake.Type) string {
@@ -59,17 +86,16 @@ func (p pairing) unmatchedRight() *Relation {
 
 // multiplied returns the left rows that match more than one right row.
 func (p pairing) multiplied(b *builder) *Relation {
-	keys := sqltext.Columns("", p.rightKeys)
-	repeated := &Relation{SQL: fmt.Sprintf("SELECT %s FROM %s GROUP BY ALL HAVING count(*) > 1", keys, p.right.ref()), Inputs: []*Relation{p.right}}
+	repeated := &Relation{SQL: p.perKey() + " HAVING count(*) > 1", Inputs: []*Relation{p.right}}
 	return p.leftRows("SEMI", b.part("repeated keys", repeated))
 }
 
 // firstMatches returns the right rows cut down to one for each key: the first by an order.
 func (p pairing) firstMatches(b *builder, order Order) *Relation {
-	if p.right.uniqueOn(p.rightKeys) {
+	if p.single() {
 		return p.right
 	}
-	return b.part("first matches", p.right.subset(p.right.firstRows(p.rightKeys, order.SQL(), "1")))
+	return b.part("first matches", p.right.subset(p.right.firstRows(commas(p.compared...), order.SQL(), "1")))
 }
 
 // viewUnmatched offers the rows of each side that match nothing.

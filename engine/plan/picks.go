@@ -14,13 +14,16 @@ import (
 
 func given(w catalog.Word) bool { return w.Line > 0 || w.Text != "" }
 
-// field finds a field of a relation. A word that was left out finds nothing, quietly.
+// field finds a field of a relation. A word that was left out finds nothing,
+// quietly. For a misspelt name the field that was meant stands in, with no type.
 func (b *builder) field(in *Relation, w catalog.Word) (lake.Field, bool) {
 	f, err := in.Fields.Find(w.Text)
-	if err != nil && given(w) {
-		b.ok(w.Line, err)
+	if err == nil || !given(w) || b.doubted(w.Text, w.Line) {
+		return f, err == nil
 	}
-	return f, err == nil
+	b.ok(w.Line, err)
+	meant := lake.Nearest(w.Text, in.Fields.Names())
+	return lake.Field{Name: meant}, meant != ""
 }
 
 // fields finds several fields, and returns their names, each once.
@@ -56,10 +59,12 @@ func unquote(name string) string {
 // picked returns the columns that a list of "Field" and "Field as Alias" asks
 // for, or all of them if there is no list. prefix goes before names with no alias.
 func (b *builder) picked(in *Relation, table string, words catalog.Words, prefix string) []column {
-	if words == nil {
-		words = catalog.WordsOf(in.Fields.Names()...)
-	}
 	var columns []column
+	if words == nil {
+		for _, c := range columnsOf(in.Fields, table) {
+			columns = append(columns, c.named(prefix+c.Name))
+		}
+	}
 	for _, w := range words {
 		alias := ""
 		if in.Fields.Index(w.Text) < 0 {
@@ -67,6 +72,9 @@ func (b *builder) picked(in *Relation, table string, words catalog.Words, prefix
 		}
 		if f, ok := b.field(in, w); ok {
 			columns = append(columns, columnsOf(lake.Fields{f}, table)[0].named(cmp.Or(alias, prefix+f.Name)))
+		}
+		if in.Fields.Index(w.Text) < 0 {
+			b.doubt(cmp.Or(alias, prefix+w.Text))
 		}
 	}
 	return columns
@@ -83,7 +91,9 @@ func (c column) named(name string) column {
 // add appends a new column, unless its name is taken or unfit; advice says how to part a clash.
 func (b *builder) add(columns []column, c column, line int, advice string) []column {
 	if fieldsOf(columns).Index(c.Name) >= 0 {
-		b.fail(line, "there would be two fields called %q; %s", c.Name, advice)
+		if standIn := c.Type.Kind == lake.Null && len(b.node.doubts) > 0; !standIn {
+			b.fail(line, "there would be two fields called %q; %s", c.Name, advice)
+		}
 		return columns
 	}
 	if !b.ok(line, lake.ValidFieldName(c.Name)) {

@@ -108,6 +108,9 @@ type Node struct {
 	Formulas []Formula
 
 	settings settings
+	doubts   doubts
+	// unread is the node's text, if some of its settings could not be read.
+	unread []string
 }
 
 // ViewNames returns the names of the node's views.

@@ -167,18 +167,18 @@ func (r *Relation) Page(offset, limit int64) *Relation {
 
 // commas joins the parts that are not empty.
 func commas(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ", ")
 }
 
-// partitionBy returns the clause for a window over groups of the fields, if there are any.
-func partitionBy(names []string) string {
-	if len(names) == 0 {
+// partitionBy returns the clause for a window over groups of equal terms, if there are any.
+func partitionBy(terms string) string {
+	if terms == "" {
 		return ""
 	}
-	return "PARTITION BY " + sqltext.Columns("", names) + " "
+	return "PARTITION BY " + terms + " "
 }
 
 // firstRows returns SQL for the first n rows of each group of r, by an order and then by ties.
-func (r *Relation) firstRows(groups []string, order, n string) string {
+func (r *Relation) firstRows(groups, order, n string) string {
 	return fmt.Sprintf("SELECT * FROM %s QUALIFY row_number() OVER (%sORDER BY %s) <= %s", r.ref(), partitionBy(groups), commas(order, r.ties()), n)
 }

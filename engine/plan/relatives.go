@@ -79,7 +79,7 @@ func Link(from lake.Definition, r lake.Relationship, to *lake.Object) (link, key
 		return link, key, fmt.Errorf("relationship %s leads to %s, which needs a key of one field", r.Name, to.Name)
 	}
 	key, _ = to.Fields.Find(to.Key[0])
-	if _, ok := formula.Common(link.Type, key.Type); !ok {
+	if common, ok := formula.Common(link.Type, key.Type); !ok || blurs(key.Type, common) {
 		return link, key, fmt.Errorf("relationship %s: %s is %s, but the key of %s is %s", r.Name, link.Name, link.Type.WithArticle(), to.Name, key.Type.WithArticle())
 	}
 	return link, key, nil

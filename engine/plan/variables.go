@@ -14,21 +14,22 @@ import (
 func (b *builder) variables() {
 	var declared []string
 	for _, entry := range b.plan.Transform.Variables {
-		written := entry.Value
+		written, before := entry.Value, len(b.plan.Problems)
 		v := &Variable{Name: entry.Key.Text, Label: written.Label, Description: written.Description, Type: b.parseType(written.Type), line: entry.Key.Line}
 		if !formula.ValidVariableName(v.Name) {
-			b.fail(v.line, "a formula could not refer to the variable %q; use letters, digits and underscores, and put the rest in its label", v.Name)
+			b.fail(v.line, "a formula could not refer to this name; use letters, digits and underscores, and put the rest in its label")
 		}
 		b.applyDefault(v, written)
 		for name, text := range b.env.Values {
 			if lake.SameName(name, v.Name) && v.Type.Kind != lake.Null {
 				value, err := formula.Constant(v.Type, text)
-				if v.Missing, v.needs = false, nil; err != nil {
-					b.fail(v.line, "variable %s: %v", v.Name, err)
-				} else {
+				if v.Missing, v.needs = false, nil; b.ok(v.line, err) {
 					v.Value = value
 				}
 			}
+		}
+		for i := before; i < len(b.plan.Problems); i++ {
+			b.plan.Problems[i].Message = "variable " + v.Name + ": " + b.plan.Problems[i].Message
 		}
 		declared, b.plan.Variables = append(declared, v.Name), append(b.plan.Variables, v)
 		b.bindings = append(b.bindings, formula.Binding{Name: v.Name, Expr: v.Value})
@@ -44,24 +45,24 @@ func (b *builder) applyDefault(v *Variable, written catalog.Variable) {
 	v.Value = formula.Null(v.Type)
 	switch words, computed := written.Default, written.DefaultFormula; {
 	case words != nil && computed.Line > 0:
-		b.fail(computed.Line, "variable %s: give default or default_formula, not both", v.Name)
+		b.fail(computed.Line, "give default or default_formula, not both")
 	case computed.Line > 0:
 		none := &Relation{}
 		f := b.formula(computed, b.scope(none, ""))
 		if f.Random {
-			b.fail(computed.Line, "variable %s: uuid() differs from row to row, so it cannot be a default", v.Name)
+			b.fail(computed.Line, "uuid() differs from row to row, so it cannot be a default")
 		}
 		v.Default, v.needs = computed.Text, f.Variables
 		v.Value = b.convert(none, catalog.Word{Text: "$" + v.Name, Line: computed.Line}, f.Expr, v.Type, formula.Cast)
-	case words == nil:
-		v.Missing = true
+	case words == nil || v.Type.Kind == lake.Null:
+		v.Missing = v.Type.Kind != lake.Null // or its type is at fault
 	case v.Type.Kind == lake.List && (len(words) != 1 || !words[0].Null):
 		list, err := formula.ConstantList(v.Type, words.Texts())
 		if v.Default = strings.Join(words.Texts(), ", "); b.ok(lineOf(words), err) {
 			v.Value = list
 		}
 	case len(words) != 1:
-		b.fail(v.line, "variable %s: the default is a list, so the type should be list<%s>", v.Name, v.Type)
+		b.fail(v.line, "the default is a list, so the type should be list<%s>", v.Type)
 	default:
 		v.Default, v.Value = words[0].Text, b.constant(v.Type, words[0])
 	}
