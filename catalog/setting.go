@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -102,7 +104,11 @@ type Setting struct {
 }
 
 // Settings describes the keys of a struct that Decode can fill.
+// The result is shared: do not change it.
 func Settings(t reflect.Type) []Setting {
+	if known, ok := described.Load(t); ok {
+		return known.([]Setting)
+	}
 	var settings []Setting
 	for _, f := range reflect.VisibleFields(t) {
 		if name := f.Tag.Get("yaml"); name != "" {
@@ -113,8 +119,12 @@ func Settings(t reflect.Type) []Setting {
 			settings = append(settings, s.shaped(f.Type))
 		}
 	}
-	return settings
+	described.Store(t, slices.Clip(settings))
+	return slices.Clip(settings)
 }
+
+// described holds the Settings of each type, which a large transform asks for once a node.
+var described sync.Map
 
 func (s Setting) shaped(t reflect.Type) Setting {
 	item := func(t reflect.Type) *Setting {

@@ -73,7 +73,7 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	if s.Type != "cross" {
 		sql += " ON " + p.on
 	}
-	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}}
+	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}, columns: columns}
 	result.Key, result.Unique = s.key(p, left, right)
 	return result
 }

@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"tarn/engine/sqltext"
+)
 
 // Program is the SQL for some relations. Work that several of them share is
 // done once, into a temporary table, so the SQL grows with the graph and no faster.
@@ -21,6 +25,39 @@ type Statement struct {
 // DuckDB's planning time grows faster than their number.
 const longestChain = 48
 
+// mostCopies bounds the formulas in a field, written out in full. DuckDB moves a
+// filter up by putting formulas in the place of their fields, so a dozen that
+// each read the last one three times would take it hours to plan.
+const mostCopies = 256
+
+// copies counts, for each field of r that is computed, the formulas that it
+// holds once written out. above has those counts for its inputs.
+func (r *Relation) copies(above map[*Relation]map[string]int) (counts map[string]int, most int) {
+	counts = map[string]int{}
+	for _, input := range r.Inputs {
+		for name, count := range above[input] {
+			counts[name] = max(counts[name], count)
+		}
+	}
+	if r.columns == nil {
+		return counts, 0
+	}
+	read, counts := counts, map[string]int{}
+	for _, c := range r.columns {
+		count := read[sqltext.Ident(c.source)]
+		if c.source == "" {
+			count = 1
+			for name, each := range read {
+				count += each * strings.Count(c.sql, name)
+			}
+		}
+		if count > 0 {
+			counts[sqltext.Ident(c.Name)], most = count, max(most, count)
+		}
+	}
+	return counts, most
+}
+
 // Compile returns the program for queries on roots, each of which is read once.
 func Compile(roots ...*Relation) *Program {
 	var order []*Relation
@@ -39,14 +76,15 @@ func Compile(roots ...*Relation) *Program {
 	}
 
 	p := &Program{kept: map[*Relation]bool{}}
-	chain := map[*Relation]int{}
+	chain, copies := map[*Relation]int{}, map[*Relation]map[string]int{}
 	for _, r := range order {
 		for _, input := range r.Inputs {
 			chain[r] = max(chain[r], chain[input]+1)
 		}
-		if uses[r] > 1 && !r.scan || chain[r] > longestChain {
+		var most int
+		if copies[r], most = r.copies(copies); uses[r] > 1 && !r.scan || chain[r] > longestChain || most > mostCopies {
 			p.Setup = append(p.Setup, Statement{Relation: r, SQL: "CREATE OR REPLACE TEMP TABLE " + r.ref() + " AS\n" + p.Query(r)})
-			p.kept[r], chain[r] = true, 0
+			p.kept[r], chain[r], copies[r] = true, 0, nil
 		}
 	}
 	return p

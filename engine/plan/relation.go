@@ -27,6 +27,8 @@ type Relation struct {
 	scan bool
 	// rows is the number of rows of a scan.
 	rows int64
+	// columns are what SQL selects, if it computes or renames fields that a later filter could be moved above.
+	columns []column
 	// perRow marks a relation with exactly one row for each of Inputs[0], in its order.
 	perRow bool
 }
@@ -101,7 +103,7 @@ func (r *Relation) project(columns []column) *Relation {
 	key := follow(r.Key, columns)
 	return &Relation{
 		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + " FROM " + r.ref(), Inputs: []*Relation{r},
-		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true,
+		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns,
 	}
 }
 
