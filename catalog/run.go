@@ -9,13 +9,20 @@ type Status string
 const (
 	Running   Status = "running"
 	Completed Status = "completed"
-	Failed    Status = "failed"
-	Cancelled Status = "cancelled"
+	// CompletedWithFailures is an ingestion that left out some bad records.
+	CompletedWithFailures Status = "completed with failures"
+	// AlreadyLoaded is an ingestion of a delivery that an earlier run loaded.
+	AlreadyLoaded Status = "already loaded"
+	Failed        Status = "failed"
+	Cancelled     Status = "cancelled"
 	// Interrupted is a run whose process died before its commit.
 	Interrupted Status = "interrupted"
 	// DryRun is a run that was worked out and not committed. It is never stored.
 	DryRun Status = "dry run"
 )
+
+// Completed reports whether a run went through, with or without bad records.
+func (s Status) Completed() bool { return s == Completed || s == CompletedWithFailures }
 
 // Run is the record of one write to the lake: a transform's run, an import,
 // a kit's install or a change to an object.
@@ -38,6 +45,8 @@ type Run struct {
 	Definition string      `json:"definition,omitempty"`
 	Inputs     []RunInput  `json:"inputs,omitempty"`
 	Outputs    []RunOutput `json:"outputs"`
+	// Delivery is set for an ingestion.
+	Delivery *Delivery `json:"delivery,omitempty"`
 	// Snapshot is the number of the last commit that the run read. Its own is the next.
 	Snapshot int64 `json:"snapshot"`
 	// Process is the id of the process, while it runs.
@@ -46,6 +55,30 @@ type Run struct {
 
 // Duration returns how long the run took.
 func (r *Run) Duration() time.Duration { return time.Duration(r.DurationMS) * time.Millisecond }
+
+// Success returns the status that the run has if it goes through.
+func (r *Run) Success() Status {
+	switch d := r.Delivery; {
+	case d != nil && d.LoadedBy != "":
+		return AlreadyLoaded
+	case d != nil && d.BadRecords > 0:
+		return CompletedWithFailures
+	}
+	return Completed
+}
+
+// Delivery is what an ingestion found.
+type Delivery struct {
+	Manifest string `json:"manifest"`
+	Feed     string `json:"feed,omitempty"`
+	// Digest stands for the feed and for the names and bytes of the data files.
+	Digest string `json:"digest,omitempty"`
+	// LoadedBy is the earlier run that loaded the same delivery, if any.
+	LoadedBy string `json:"loaded_by,omitempty"`
+	// Rejects is the file that lists the bad records, relative to the workspace.
+	Rejects    string `json:"rejects,omitempty"`
+	BadRecords int64  `json:"bad_records,omitempty"`
+}
 
 // RunInput is an object or a file that a run read.
 type RunInput struct {
@@ -75,7 +108,8 @@ type Counts struct {
 	Unchanged int64 `json:"unchanged"`
 	Deleted   int64 `json:"deleted"`
 	// Rejected rows are those that the mode does not write: in update, rows
-	// with no match; in insert, rows that differ from the one stored.
+	// with no match; in insert, rows that differ from the one stored. An
+	// ingestion adds its bad records.
 	Rejected int64 `json:"rejected"`
 	// NotInBatch rows are stored rows that an upsert kept though its batch lacks them.
 	NotInBatch int64 `json:"not_in_batch"`

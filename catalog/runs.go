@@ -99,7 +99,7 @@ func (w *Workspace) Run(id string) (*Run, error) {
 	}
 	// The journal, not the record, says whether a run happened.
 	if w.Lake.Committed(r.Snapshot+1, r.ID) {
-		r.Status = Completed
+		r.Status = r.Success()
 	} else if errors.Is(syscall.Kill(r.Process, 0), syscall.ESRCH) {
 		r.Status, r.Outputs = Interrupted, nil
 	}

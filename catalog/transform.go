@@ -30,8 +30,8 @@ type Header struct {
 	Label       string        `yaml:"label" help:"The name to show."`
 	Description string        `yaml:"description" help:"What the transform is for."`
 	ProcessType string        `yaml:"process_type" help:"The group that it is listed under."`
-	Active      *bool         `yaml:"active" help:"Whether run --all takes it. The default is true."`
-	Schedule    Word          `yaml:"schedule" help:"When it is meant to run, as a cron expression."`
+	Active      *bool         `yaml:"active" help:"Whether run --all and watch take it. The default is true."`
+	Schedule    Word          `yaml:"schedule" help:"When watch runs it, as a cron expression. The default is whenever an object that it reads changes."`
 	Variables   Map[Variable] `yaml:"variables" keys:"name" help:"Values that formulas read as $Name."`
 }
 
@@ -80,6 +80,9 @@ func ParseTransform(name string, source []byte) *Transform {
 		v := reflect.ValueOf(&file).Elem()
 		d.decode(root, v, Setting{Name: "a transform"}.shaped(v.Type()))
 		t.Header = file.Header
+		if _, err := t.Cron(); err != nil {
+			d.fail(t.Schedule.Line, "%v", err)
+		}
 		t.readNodes(file.Nodes)
 	}
 	t.Problems = d.problems

@@ -16,8 +16,10 @@ import (
 func transformFile(name string) string { return filepath.Join("transforms", name+".yaml") }
 
 // TransformNames lists the workspace's transforms.
-func (w *Workspace) TransformNames() ([]string, error) {
-	entries, err := os.ReadDir(w.Path("transforms"))
+func (w *Workspace) TransformNames() ([]string, error) { return w.definitionNames("transforms") }
+
+func (w *Workspace) definitionNames(folder string) ([]string, error) {
+	entries, err := os.ReadDir(w.Path(folder))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}

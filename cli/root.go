@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.readOnly, "read-only", false, "refuse every change")
 	flags.StringVar(&a.asOf, "as-of", "", "see the objects as a `RUN` left them")
 	root.AddCommand(
+		a.ingestCommand(), a.watchCommand(),
 		a.demoCommand(), a.initCommand(), a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.exportCommand(), a.sqlCommand(),
 		a.objectCommand(), a.kitCommand(), a.transformCommand(), a.checkCommand(), a.previewCommand(), a.compileCommand(), a.runCommand(), a.runsCommand(),
 		a.diffCommand(), a.undoCommand(), a.historyCommand(), a.compactCommand(), a.vacuumCommand(), a.repairCommand(),

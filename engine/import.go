@@ -28,29 +28,47 @@ func ImportJob(request Import) Job {
 		subject += fmt.Sprintf(" and %d more", len(request.Paths)-1)
 	}
 	return Job{Operation: "import", Subject: subject, stage: func(ctx context.Context, s *Staged) error {
-		env := s.env()
-		object, _, err := env.Object(request.Object)
-		if _, isNew := errors.AsType[*lake.UnknownError](err); err != nil && !isNew {
-			return err
-		}
-		// A file's fields take the object's types, unless the user asks for others.
-		request.Read.Types = request.Types
-		if object != nil {
-			if rows := object.Files.Rows(); rows > 0 && request.Mode == "" && len(object.Key)+len(request.Key)+len(request.Match) == 0 {
-				return fmt.Errorf("%s has no key and already holds %s rows; say --mode append to add to them, or --mode overwrite to replace them", object.Name, humanize.Comma(rows))
-			}
-			request.Read.Types = slices.Concat(request.Types, object.Fields.Without(request.Types.Names()...))
-		}
-		s.progress.phase("reading "+subject, 0, 0.4)
-		request.Read.Stage, request.Read.Progress = true, s.progress.advance
-		opened, err := files.Open(ctx, s.db, request.Paths, request.Read)
+		opened, err := s.Read(ctx, subject, request)
 		if err != nil {
 			return err
 		}
-		p := plan.BuildLoad(ctx, subject, opened, request.Load, env)
-		if err := p.Problems.Err(); err != nil {
-			return err
-		}
-		return s.execute(ctx, p)
+		return s.Load(ctx, subject, opened, request.Load)
 	}}
+}
+
+// IngestJob returns an import whose caller makes the calls to Read and Load, with checks of its own between them.
+func IngestJob(subject string, stage func(context.Context, *Staged) error) Job {
+	return Job{Operation: "ingest", Subject: subject, stage: stage}
+}
+
+// Read opens the files of an import. Their fields take the object's types, unless the user asks for others.
+func (s *Staged) Read(ctx context.Context, subject string, request Import) (*files.Source, error) {
+	object, _, err := s.env().Object(request.Object)
+	if _, isNew := errors.AsType[*lake.UnknownError](err); err != nil && !isNew {
+		return nil, err
+	}
+	request.Read.Types = request.Types
+	key := request.Key
+	if object != nil {
+		if rows := object.Files.Rows(); rows > 0 && request.Mode == "" && len(object.Key)+len(request.Key)+len(request.Match) == 0 {
+			return nil, fmt.Errorf("%s has no key and already holds %s rows; say %s to add to them, or %s to replace them",
+				object.Name, humanize.Comma(rows), request.Setting("mode", "append"), request.Setting("mode", "overwrite"))
+		}
+		request.Read.Types, key = slices.Concat(request.Types, object.Fields.Without(request.Types.Names()...)), object.Key
+	}
+	if request.Read.Required = request.Match; len(request.Match) == 0 && !request.GenerateIDs {
+		request.Read.Required = key
+	}
+	s.progress.phase("reading "+subject, 0, 0.4)
+	request.Read.Stage, request.Read.Progress = true, s.progress.advance
+	return files.Open(ctx, s.db, request.Paths, request.Read)
+}
+
+// Load stages the writing of rows that Read has opened.
+func (s *Staged) Load(ctx context.Context, subject string, opened *files.Source, load plan.Load) error {
+	p := plan.BuildLoad(ctx, subject, opened, load, s.env())
+	if err := p.Problems.Err(); err != nil {
+		return err
+	}
+	return s.execute(ctx, p)
 }

@@ -248,7 +248,7 @@ func (s *Staged) finish(err error) error { return s.finishAfter(err, time.Since(
 // finishAfter records how the job ended.
 func (s *Staged) finishAfter(err error, took time.Duration) error {
 	r := s.Run
-	r.Status, r.DurationMS = catalog.Completed, took.Milliseconds()
+	r.Status, r.DurationMS = r.Success(), took.Milliseconds()
 	if errors.Is(err, context.Canceled) {
 		r.Status, r.Outputs = catalog.Cancelled, nil
 	} else if err != nil {

@@ -61,6 +61,18 @@ func (l *Lake) pinFound(find func() int64) {
 	}
 }
 
+// Release lets a vacuum remove what this process has read so far. A process
+// that lives long calls it when it holds no snapshot.
+func (l *Lake) Release() {
+	p := &l.pins
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.file != nil {
+		p.lock(syscall.F_SETLK, syscall.F_UNLCK, -1, 0)
+		p.oldest = math.MaxInt64
+	}
+}
+
 // oldestRead returns the oldest commit that another process may be reading, or latest if none is older.
 func (l *Lake) oldestRead(latest int64) int64 {
 	p := &l.pins

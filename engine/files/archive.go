@@ -95,7 +95,7 @@ func (g *gatherer) addZip(ctx context.Context, in input, file *os.File) error {
 		return err
 	}
 	for _, f := range members {
-		member := input{name: in.name + "/" + f.Name, partitions: slices.Concat(in.partitions, partitionsOf(f.Name)), unpacked: true}
+		member := input{name: in.name + "/" + f.Name, origin: in.origin, partitions: slices.Concat(in.partitions, partitionsOf(f.Name)), unpacked: true}
 		content, err := f.Open()
 		if err != nil {
 			return fmt.Errorf("%s: %w", member.name, err)

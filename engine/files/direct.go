@@ -48,7 +48,7 @@ func openDirect(ctx context.Context, db *duck.DB, inputs []input, o Options) (*S
 		}
 		d.paths = append(d.paths, in.path)
 	}
-	if d.size < minDirectBytes {
+	if d.size < minDirectBytes || o.Reject != nil {
 		return nil, errIrregular
 	}
 	source, err := d.read(ctx)
@@ -67,10 +67,11 @@ func (d *direct) read(ctx context.Context) (*Source, error) {
 			return enough
 		}
 		return d.observe(record)
-	})
+	}, nil)
 	if err != nil && !errors.Is(err, enough) {
 		return nil, err
 	}
+	clear(d.records)
 	var first *records.CSV
 	for _, in := range d.inputs {
 		if first, err = d.survey(ctx, in, first); err != nil {
@@ -110,7 +111,10 @@ func (d *direct) survey(ctx context.Context, in input, first *records.CSV) (*rec
 		return nil, errIrregular
 	}
 	separators, regular := csv.Survey(io.NewSectionReader(d.progress.through(ctx, file), 0, in.size))
-	if d.separators += separators - int64(len(csv.Names())-1); !regular {
+	// The count holds once convert has shown that no record has a spare separator.
+	each := int64(len(csv.Names()) - 1)
+	d.records[in.origin] += separators/each - 1
+	if d.separators += separators - each; !regular {
 		return nil, errIrregular
 	}
 	return first, nil
@@ -121,7 +125,7 @@ func (d *direct) convert(ctx context.Context, plan textPlan) (*Source, error) {
 	for i, f := range plan.fields {
 		items[i] = sqltext.As(fmt.Sprintf("TRY_CAST(%s AS %s)", textColumn(plan.from[i]), sqltext.Type(f.Type)), f.Name)
 	}
-	source := &Source{Fields: plan.fields, SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + readCSV(d.paths, d.width,
+	source := &Source{Fields: plan.fields, Records: d.records, SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + readCSV(d.paths, d.width,
 		fmt.Sprintf("header = true, delim = %s, allow_quoted_nulls = %t", sqltext.String(d.separator), d.quotedNull))}
 	inspected, err := d.inspection(ctx)
 	if err != nil {

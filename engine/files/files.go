@@ -24,6 +24,8 @@ type Source struct {
 	// Paths are the files outside the scratch folder that SQL reads.
 	Paths []string
 	Rows  int64
+	// Records counts the records in each file, bad ones too, by its absolute path.
+	Records map[string]int64
 	// Staged, if not empty, are Parquet files in the scratch folder that hold
 	// exactly these rows and fields, and can be committed as they are. Only
 	// Options.Stage lets them be out of order.

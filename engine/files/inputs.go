@@ -23,6 +23,7 @@ import (
 type input struct {
 	name       string // for messages
 	path       string
+	origin     string // the path of the file, or of the archive that it came from
 	format     string
 	size       int64
 	temporary  bool // it is in the scratch folder
@@ -134,7 +135,7 @@ func (g *gatherer) addPath(ctx context.Context, root, path string, info fs.FileI
 	}
 	g.seen[abs] = true
 	below, _ := filepath.Rel(root, path) // path was found under root
-	in := input{name: path, path: abs, size: info.Size(), partitions: partitionsOf(below)}
+	in := input{name: path, path: abs, origin: abs, size: info.Size(), partitions: partitionsOf(below)}
 	if info.Mode().IsRegular() {
 		return g.addFile(ctx, in)
 	}

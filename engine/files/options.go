@@ -30,6 +30,11 @@ type Options struct {
 	// Progress, if not nil, is told how much text tarn itself has read, from 0
 	// to 1. While DuckDB does the reading, duck.DB.Progress tells instead.
 	Progress func(float64)
+	// Reject, if not nil, is handed each bad record of a text file, which is then
+	// left out. An error stops the reading, as a bad record does without Reject.
+	Reject func(BadRecord) error
+	// Required are the fields without which Reject is handed a record.
+	Required []string
 
 	// Each of these is described by its row of Settings.
 	Format, Separator, Quote, Encoding, Sheet, Header, Footer, BlankRows string

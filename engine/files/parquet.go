@@ -19,6 +19,7 @@ type parquetRun struct {
 	first   input
 	schema  string
 	paths   []string
+	origins map[string]string // by path
 	columns lake.Fields
 }
 
@@ -27,7 +28,7 @@ func (r *parquetRun) from() string {
 }
 
 func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
-	source := &Source{Paths: outside(inputs)}
+	source := &Source{Paths: outside(inputs), Records: map[string]int64{}}
 	runs, err := parquetRuns(ctx, db, inputs, o)
 	if err != nil {
 		return nil, err
@@ -65,10 +66,10 @@ func parquetRuns(ctx context.Context, db *duck.DB, inputs []input, o Options) (r
 			return nil, fmt.Errorf("%s: %w", in.name, err)
 		}
 		if n := len(runs); n == 0 || runs[n-1].schema != schema || !slices.Equal(runs[n-1].first.partitions, in.partitions) {
-			runs = append(runs, &parquetRun{first: in, schema: schema})
+			runs = append(runs, &parquetRun{first: in, schema: schema, origins: map[string]string{}})
 		}
 		run := runs[len(runs)-1]
-		run.paths = append(run.paths, in.path)
+		run.paths, run.origins[in.path] = append(run.paths, in.path), in.origin
 	}
 	return runs, nil
 }
@@ -99,8 +100,12 @@ func (r *parquetRun) describe(ctx context.Context, db *duck.DB, source *Source, 
 				f.Name, f.Type.WithArticle(), source.Fields[at].Type.WithArticle())
 		}
 	}
-	rows, err := db.Count(ctx, r.from())
-	source.Rows += rows
+	counts, err := db.Rows(ctx, "SELECT file_name, sum(rows) FROM (SELECT DISTINCT file_name, row_group_id, row_group_num_rows AS rows "+
+		"FROM parquet_metadata("+pathList(r.paths)+")) GROUP BY file_name")
+	for _, file := range counts.Cells {
+		source.Records[r.origins[file[0].Text]] += duck.Integer(file[1])
+		source.Rows += duck.Integer(file[1])
+	}
 	return err
 }
 

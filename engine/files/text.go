@@ -28,6 +28,7 @@ type textTable struct {
 	header    []string       // of the first file that has one
 	first     string         // that file
 	separator string
+	records   map[string]int64          // by origin, as of the latest scan
 	sheets    map[string]*records.Sheet // by path, since a workbook is slow to open
 }
 
@@ -46,7 +47,7 @@ func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Sou
 	}
 	t := newTextTable(inputs, o)
 	t.progress.begin(2 * t.size)
-	if err := t.scan(ctx, t.observe); err != nil {
+	if err := t.scan(ctx, t.observe, o.ignoring()); err != nil {
 		return nil, err
 	}
 	plan := t.decide()
@@ -59,18 +60,33 @@ func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Sou
 	}
 	defer out.discard()
 	cells := make([]lake.Cell, len(plan.fields))
+	var required []int
+	for _, name := range o.Required {
+		if i := plan.fields.Index(name); i >= 0 && o.Reject != nil {
+			required = append(required, i)
+		}
+	}
 	err = t.scan(ctx, func(record []values.Value) (err error) {
 		for i, column := range plan.columns {
 			if cells[i], err = column.Convert(record[plan.from[i]]); err != nil {
-				return o.badValue(plan.fields[i].Name, err)
+				return valueError{o.badValue(plan.fields[i].Name, err)}
+			}
+		}
+		for _, i := range required {
+			if cells[i].Null {
+				return valueError{fmt.Errorf("field %q has no value, and rows are matched on it", plan.fields[i].Name)}
 			}
 		}
 		return out.add(cells)
-	})
+	}, o.Reject)
 	if err != nil {
 		return nil, err
 	}
-	return out.load(ctx, db)
+	source, err := out.load(ctx, db)
+	if err == nil {
+		source.Records = t.records
+	}
+	return source, err
 }
 
 func (o Options) badValue(field string, err error) error {
@@ -122,10 +138,11 @@ func (t *textTable) column(name string) int {
 	return i
 }
 
-// scan hands every record to visit, with a value for each column so far.
-func (t *textTable) scan(ctx context.Context, visit func([]values.Value) error) error {
+// scan hands every record to visit, with a value for each column so far. reject may be nil.
+func (t *textTable) scan(ctx context.Context, visit func([]values.Value) error, reject func(BadRecord) error) error {
+	t.records = map[string]int64{}
 	for _, in := range t.inputs {
-		if err := t.scanFile(ctx, in, visit); ctx.Err() != nil {
+		if err := t.scanFile(ctx, in, visit, reject); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", in.name, err)
@@ -134,7 +151,7 @@ func (t *textTable) scan(ctx context.Context, visit func([]values.Value) error) 
 	return nil
 }
 
-func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.Value) error) error {
+func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.Value) error, reject func(BadRecord) error) error {
 	file, err := os.Open(in.path)
 	if err != nil {
 		return err
@@ -148,10 +165,15 @@ func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.
 	if err == nil && len(places) > 0 {
 		err = t.matchHeader(in, reader.Names())
 	}
-	for err == nil && ctx.Err() == nil {
+	var count int64
+	for ; err == nil && ctx.Err() == nil; count++ {
 		var cells []values.Value
 		if cells, err = reader.Next(); errors.Is(err, io.EOF) {
+			t.records[in.origin] += count
 			return nil
+		} else if shape, ok := errors.AsType[*records.ShapeError](err); ok && reject != nil {
+			err = reject(badRecord(in, reader.Line(), "the record "+shape.Fault, cells))
+			continue
 		} else if err == nil && len(cells) > len(places) {
 			places, record, err = t.place(in, reader.Names())
 		}
@@ -161,7 +183,12 @@ func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.
 		for i, v := range cells {
 			record[places[i]] = v
 		}
-		if err = visit(record); err != nil {
+		if err = visit(record); err == nil {
+			continue
+		}
+		if _, bad := errors.AsType[valueError](err); bad && reject != nil {
+			err = reject(badRecord(in, reader.Line(), err.Error(), cells))
+		} else {
 			err = fmt.Errorf("%s, %w", reader.Position(), err)
 		}
 	}

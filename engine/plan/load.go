@@ -20,6 +20,8 @@ type Load struct {
 	Category               lake.Category
 	// Types are types that the user asked for, by field.
 	Types lake.Fields
+	// Spell, if not nil, takes the place of Setting for a load that is not given by flags.
+	Spell func(setting, value string) string
 }
 
 // BuildLoad plans an import as a source and an output, so that it keeps the same promises as a run.
@@ -36,7 +38,7 @@ func BuildLoad(ctx context.Context, name string, opened *files.Source, load Load
 
 	settings := &output{
 		Object: catalog.Word{Text: load.Object}, Mode: string(load.Mode), AddFields: load.AddFields, GenerateIDs: load.GenerateIDs, Category: string(load.Category),
-		Key: catalog.WordsOf(load.Key...), Match: catalog.WordsOf(load.Match...), Winner: catalog.WordsOf(load.Winner...), spell: asFlag,
+		Key: catalog.WordsOf(load.Key...), Match: catalog.WordsOf(load.Match...), Winner: catalog.WordsOf(load.Winner...), spell: load.Setting,
 	}
 	if load.DeleteMissing {
 		settings.Missing = "delete"
@@ -57,7 +59,11 @@ func sameColumns(a, b lake.Fields) bool {
 	return lake.Type{Kind: lake.Struct, Fields: a}.Equal(lake.Type{Kind: lake.Struct, Fields: b})
 }
 
-func asFlag(setting, value string) string {
+// Setting writes a setting as the user would give it, for messages.
+func (l Load) Setting(setting, value string) string {
+	if l.Spell != nil {
+		return l.Spell(setting, value)
+	}
 	flag := "--" + strings.ReplaceAll(setting, "_", "-")
 	if value == "true" {
 		return flag
@@ -66,4 +72,9 @@ func asFlag(setting, value string) string {
 		value = `"` + value + `"`
 	}
 	return flag + " " + value
+}
+
+// Setting writes one of the output's settings as the user would give it, for messages.
+func (o *Output) Setting(setting, value string) string {
+	return o.Node.settings.(*output).setting(setting, value)
 }

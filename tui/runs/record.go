@@ -63,7 +63,7 @@ func (r *Runner) newRecord(run *catalog.Run) *record {
 	return s
 }
 
-func (r *record) wrote() bool { return r.run.Status == catalog.Completed && r.outputs.Len() > 0 }
+func (r *record) wrote() bool { return r.run.Status.Completed() && r.outputs.Len() > 0 }
 
 func (r *record) open() {
 	o, _ := r.outputs.Selected()

@@ -21,6 +21,11 @@ type JSON struct {
 	names   []string
 	index   map[string]int
 	cells   []values.Value
+
+	// How far lines have been counted.
+	counted *bufio.Reader
+	offset  int64
+	lines   int
 }
 
 // OpenJSON returns a reader at the start of a file.
@@ -41,16 +46,21 @@ func (j *JSON) Position() string {
 	return fmt.Sprintf("line %d", j.line(j.start))
 }
 
+// Line implements Reader.
+func (j *JSON) Line() int { return j.line(j.start) }
+
 // line returns the line of the first thing at or after an offset. Lines are counted only when a message needs one.
 func (j *JSON) line(offset int64) int {
-	text, line := bufio.NewReader(j.text()), 1
-	for at := int64(0); ; at++ {
-		b, err := text.ReadByte()
-		if err != nil || at >= offset && strings.IndexByte(", \t\r\n", b) < 0 {
-			return line
+	if j.counted == nil || offset < j.offset {
+		j.counted, j.offset, j.lines = bufio.NewReader(j.text()), 0, 1
+	}
+	for ; ; j.offset++ {
+		next, err := j.counted.Peek(1)
+		if err != nil || j.offset >= offset && strings.IndexByte(", \t\r\n", next[0]) < 0 {
+			return j.lines
 		}
-		if b == '\n' {
-			line++
+		if b, _ := j.counted.ReadByte(); b == '\n' {
+			j.lines++
 		}
 	}
 }

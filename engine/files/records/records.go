@@ -49,7 +49,15 @@ type Reader interface {
 	Next() ([]values.Value, error)
 	// Position says where the latest record is, such as "line 3".
 	Position() string
+	// Line is the line or row at which the latest record starts.
+	Line() int
 }
+
+// ShapeError reports a record with too few or too many fields. Next returns
+// its values with the error, and can go on to the record after it.
+type ShapeError struct{ position, Fault string }
+
+func (e *ShapeError) Error() string { return e.position + " " + e.Fault }
 
 // decode returns a file's text from its start.
 func (o Options) decode(file io.ReaderAt) io.Reader {

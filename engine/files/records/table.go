@@ -72,6 +72,9 @@ func (t *table) Names() []string { return t.names }
 // Position implements Reader.
 func (t *table) Position() string { return fmt.Sprintf("%s %d", t.unit, t.line) }
 
+// Line implements Reader.
+func (t *table) Line() int { return t.line }
+
 // Next implements Reader.
 func (t *table) Next() ([]values.Value, error) {
 	for len(t.ahead) < t.options.Footer+2 { // one more than needed, to know the last record
@@ -102,7 +105,7 @@ func (t *table) Next() ([]values.Value, error) {
 	if n := len(t.names); len(r.cells) == n || len(r.cells) == t.width && r.cells[n].Blank() {
 		return r.cells[:n], nil
 	}
-	return nil, t.misshapen(r, last)
+	return r.cells, t.misshapen(r, last)
 }
 
 func (t *table) misshapen(r row, last bool) error {
@@ -119,8 +122,8 @@ func (t *table) misshapen(r row, last bool) error {
 	for _, v := range r.cells {
 		shown = append(shown, v.Text)
 	}
-	return fmt.Errorf("%s has %s where the header has %d, in %s; %s",
-		t.Position(), english.Plural(len(r.cells), "field", ""), len(t.names), values.Excerpt(strings.Join(shown, t.options.Separator)), advice)
+	return &ShapeError{position: t.Position(), Fault: fmt.Sprintf("has %s where the header has %d, in %s; %s",
+		english.Plural(len(r.cells), "field", ""), len(t.names), values.Excerpt(strings.Join(shown, t.options.Separator)), advice)}
 }
 
 // isTotals reports whether a row is a label such as Total and otherwise only numbers.

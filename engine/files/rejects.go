@@ -1,0 +1,38 @@
+package files
+
+import (
+	"strings"
+
+	"tarn/engine/files/records"
+	"tarn/engine/files/values"
+)
+
+// BadRecord is a record that cannot be loaded, though those after it can be read.
+type BadRecord struct {
+	File   string `csv:"file"`
+	Line   int    `csv:"line"`
+	Reason string `csv:"reason"`
+	// Record is its values as they were written, between commas.
+	Record string `csv:"record"`
+}
+
+// valueError is a fault in one record's values.
+type valueError struct{ error }
+
+func badRecord(in input, line int, reason string, cells []values.Value) BadRecord {
+	texts := make([]string, len(cells))
+	for i, v := range cells {
+		if texts[i] = v.Text; strings.ContainsAny(v.Text, records.NeedQuotes) {
+			texts[i] = string(appendQuoted(nil, v.Text))
+		}
+	}
+	return BadRecord{File: in.name, Line: line, Reason: reason, Record: strings.Join(texts, ",")}
+}
+
+// ignoring stands in for Reject in the first of the two readings, so that no record is rejected twice.
+func (o Options) ignoring() func(BadRecord) error {
+	if o.Reject == nil {
+		return nil
+	}
+	return func(BadRecord) error { return nil }
+}
