@@ -3,12 +3,16 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/ingest"
+	"tarn/lake"
 )
 
 type problemLine struct {
@@ -21,17 +25,14 @@ type problemLine struct {
 
 func (a *app) checkCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "check [TRANSFORM...]",
-		Short:   "Find the faults in transforms, without running them",
-		Long:    "Checks the named transforms, or all of them, against the objects. It needs no variable's value.",
+		Use:     "check [TRANSFORM|FEED...]",
+		Short:   "Find the faults in transforms and feeds, without running them",
+		Long:    "Checks the named transforms and feeds, or all of them, against the objects. It needs no variable's value.",
 		Example: "  tarn check\n  tarn check \"Format Guest Phone Numbers\"",
 	}
 	values := setFlag(c)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
-		transforms, err := namedTransforms(e, args)
-		if len(args) == 0 {
-			transforms, err = e.Workspace.Transforms()
-		}
+		transforms, feeds, err := toCheck(e, args)
 		if err != nil {
 			return err
 		}
@@ -49,12 +50,43 @@ func (a *app) checkCommand() *cobra.Command {
 				a.say("%s: ok, %s", t.Name, english.Plural(len(p.Nodes), "node", ""))
 			}
 		}
-		if len(transforms) == 0 {
+		for _, f := range feeds {
+			found, err := ingest.Check(ctx, e, f)
+			if err != nil {
+				return err
+			}
+			if problems = append(problems, found...); found.Err() == nil {
+				a.say("%s: ok, a feed of %s", f.Name, f.Object.Text)
+			}
+		}
+		if len(transforms)+len(feeds) == 0 {
 			a.say("There are no transforms to check.")
 		}
 		return a.printProblems(problems)
 	})
 	return c
+}
+
+// toCheck returns the transforms and feeds of those names, or all of them. A name may be that of one of each.
+func toCheck(e *engine.Engine, names []string) ([]*catalog.Transform, []*catalog.Feed, error) {
+	feeds, err := e.Workspace.Feeds()
+	if err != nil {
+		return nil, nil, err
+	} else if len(names) == 0 {
+		transforms, err := e.Workspace.Transforms()
+		return transforms, feeds, err
+	}
+	is := func(f *catalog.Feed, name string) bool {
+		return lake.SameName(f.Name, name) || strings.HasSuffix(name, f.File)
+	}
+	feeds = slices.DeleteFunc(feeds, func(f *catalog.Feed) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return is(f, name) })
+	})
+	transforms, err := namedTransforms(e, slices.DeleteFunc(names, func(name string) bool {
+		_, absent := e.Workspace.Transform(name)
+		return absent != nil && slices.ContainsFunc(feeds, func(f *catalog.Feed) bool { return is(f, name) })
+	}))
+	return transforms, feeds, err
 }
 
 func (a *app) printProblems(problems catalog.Problems) error {

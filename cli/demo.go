@@ -9,6 +9,7 @@ import (
 
 	"tarn/engine"
 	"tarn/engine/files"
+	"tarn/engine/ingest"
 	"tarn/kits"
 	"tarn/tui"
 )
@@ -18,7 +19,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo [DIR]",
 		Short: "Try tarn on sample data",
 		Long: "Makes a workspace, by default in ./tarn-demo, loads the sample guests and opens the workbench.\n" +
-			"Without a terminal it installs every bundled kit, runs the transforms and prints the results.",
+			"Without a terminal it installs every bundled kit, ingests a delivery, runs the transforms and prints the results.",
 		Example: "  tarn demo\n  tarn demo /tmp/try | cat",
 		Args:    arguments(0, 1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
@@ -51,6 +52,10 @@ func (a *app) demoCommand() *cobra.Command {
 func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 	names, err := kits.InstallAll(ctx, e, nil)
 	if err != nil {
+		return err
+	}
+	// The files stay, to be looked at; a second demo finds them already loaded.
+	if _, err := a.ingest(ctx, e, ingest.Request{Path: e.Workspace.Path(kits.DemoDelivery), Keep: true}); err != nil {
 		return err
 	}
 	transforms, err := namedTransforms(e, names)

@@ -75,6 +75,9 @@ func (a *app) showKit(args []string) error {
 		} else if t := kit.Transform(args[1]); t != nil {
 			_, err := fmt.Fprint(a.out, printableLines(string(t.Source)))
 			return err
+		} else if f := kit.Feed(args[1]); f != nil {
+			_, err := fmt.Fprint(a.out, printableLines(string(f.Source)))
+			return err
 		}
 		return lake.Unknown("item", args[1], kit.Items())
 	}
@@ -87,6 +90,9 @@ func (a *app) showKit(args []string) error {
 	}
 	for _, t := range kit.Transforms {
 		lines = append(lines, itemLine{Kind: "transform", Name: t.Name, Description: strings.TrimSpace(t.Description)})
+	}
+	for _, f := range kit.Feeds {
+		lines = append(lines, itemLine{Kind: "feed", Name: f.Name, Label: f.Label, Description: strings.TrimSpace(f.Description)})
 	}
 	return printListing(a, lines)
 }

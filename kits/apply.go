@@ -32,6 +32,13 @@ func (p *Plan) Apply(ctx context.Context, e *engine.Engine, observer engine.Obse
 		}
 		undo = append(undo, func() error { return os.Remove(target) })
 	}
+	for _, f := range p.feeds {
+		target := p.workspace.Path(f.File)
+		if err := create(target, f.Source); err != nil {
+			return nil, err
+		}
+		undo = append(undo, func() error { return os.Remove(target) })
+	}
 	for _, t := range p.transforms {
 		if err := p.workspace.CreateTransform(t.Name, t.Source); err != nil {
 			return nil, err
@@ -64,6 +71,10 @@ func (p *Plan) extract(path, target string) error {
 	if err != nil {
 		return err
 	}
+	return create(target, data)
+}
+
+func create(target string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}

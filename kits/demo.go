@@ -13,6 +13,9 @@ const (
 	DemoObject = "Guests"
 )
 
+// DemoDelivery is the manifest, in the workspace, that the demo ingests once every kit is installed.
+const DemoDelivery = "files/deliveries/good/manifest.xml"
+
 // StartDemo loads the sample guests, and leaves the rest of their kit for the user to install.
 func StartDemo(ctx context.Context, e *engine.Engine, observer engine.Observer) error {
 	kit, err := Open(DemoKit)

@@ -23,6 +23,8 @@ type Kit struct {
 	Name, Label, Version, Description string
 	Objects                           []Object
 	Transforms                        []*catalog.Transform
+	// Feeds are installed along with their objects.
+	Feeds []*catalog.Feed
 
 	folder fs.FS
 }
@@ -113,6 +115,9 @@ func read(name string, folder fs.FS) (*Kit, error) {
 		}
 		d.Origin = name + "/" + entry.Key.Text
 		kit.Objects = append(kit.Objects, Object{Name: entry.Key.Text, Definition: d, Sample: entry.Value.Sample})
+	}
+	if kit.Feeds, err = readFeeds(folder); err != nil {
+		return nil, err
 	}
 	files, err := fs.Glob(folder, "transforms/*.yaml")
 	for _, file := range files {

@@ -53,7 +53,7 @@ const (
 // Step is one line of a plan.
 type Step struct {
 	Action Action
-	// Kind is object, sample rows, transform or file.
+	// Kind is object, sample rows, transform, feed or file.
 	Kind, Name string
 }
 
@@ -72,6 +72,7 @@ type Plan struct {
 	creates    []engine.Job
 	samples    []sample
 	transforms []*catalog.Transform
+	feeds      []*catalog.Feed
 	files      []string
 }
 
@@ -103,6 +104,8 @@ func (k *Kit) Plan(e *engine.Engine, request Request) (*Plan, error) {
 			_, err = p.object(o)
 		} else if t := k.Transform(choice.Item); t != nil {
 			err = p.transform(t, choice)
+		} else if f := k.Feed(choice.Item); f != nil && k.Object(f.Object.Text) != nil && choice.As == "" {
+			_, err = p.object(k.Object(f.Object.Text))
 		} else {
 			err = lake.Unknown("item", choice.Item, k.Items())
 		}
@@ -110,7 +113,7 @@ func (k *Kit) Plan(e *engine.Engine, request Request) (*Plan, error) {
 			return nil, err
 		}
 	}
-	return p, p.planFiles()
+	return p, errors.Join(p.planFeeds(), p.planFiles())
 }
 
 func (p *Plan) step(action Action, kind, name string) {

@@ -15,6 +15,7 @@ import (
 	"tarn/kits"
 	"tarn/tui/browse"
 	"tarn/tui/graph"
+	"tarn/tui/ingest"
 	"tarn/tui/install"
 	"tarn/tui/runs"
 	"tarn/tui/transforms"
@@ -38,7 +39,6 @@ type Options struct {
 // New returns the workbench's model. Its work ends with ctx.
 func New(ctx context.Context, o Options) *ui.Shell {
 	sh := ui.New(ctx)
-	sh.Everywhere = func() []ui.Action { return globalActions(sh) }
 	e := cmp.Or(o.Engine, &engine.Engine{})
 	if sh.Place = "no workspace"; e.Workspace != nil {
 		sh.Place = filepath.Base(e.Workspace.Root)
@@ -50,6 +50,8 @@ func New(ctx context.Context, o Options) *ui.Shell {
 		sh.Unwritable = err.Error()
 	}
 	b := browse.New(sh, e)
+	b.OpenManifest = func(path string) { ingest.Open(sh, e, path, b.OpenObject) }
+	sh.Everywhere = func() []ui.Action { return append(globalActions(sh), b.ManifestActions()...) }
 	filesTab, openPath := b.Files()
 	runner := runs.New(sh, e, b.OpenObject)
 	transformsTab := transforms.New(sh, e, runner, func(t *catalog.Transform) { sh.Push(graph.New(sh, e, runner, t)) })

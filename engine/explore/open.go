@@ -14,6 +14,7 @@ import (
 
 	"tarn/engine/duck"
 	"tarn/engine/files"
+	"tarn/engine/ingest"
 	"tarn/lake"
 	"tarn/lake/window"
 )
@@ -160,7 +161,7 @@ func List(dir string) ([]Entry, error) {
 		}
 		if entry := entryOf(path, info); entry.Folder {
 			folders = append(folders, entry)
-		} else if files.Known(path) {
+		} else if files.Known(path) || ingest.IsManifestName(path) {
 			data = append(data, entry)
 		}
 	}

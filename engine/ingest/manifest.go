@@ -48,6 +48,9 @@ type File struct {
 	Size, Records *int64
 }
 
+// IsManifestName reports whether a file's name is that of a manifest.
+func IsManifestName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".xml") }
+
 type element struct {
 	XMLName  xml.Name
 	Text     string    `xml:",chardata"`

@@ -70,7 +70,7 @@ func (w *Watcher) survey(ctx context.Context) (found []*arrival) {
 			w.fault(ctx, name, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".xml"):
+		case !hidden && !entry.IsDir() && ingest.IsManifestName(path):
 			if a := w.look(path, name, before[name]); a != nil {
 				w.arrivals[name], found = a, append(found, a)
 			}

@@ -8,6 +8,7 @@ import (
 	"tarn/engine"
 	"tarn/engine/explore"
 	"tarn/engine/files"
+	"tarn/engine/ingest"
 	"tarn/tui/input"
 	"tarn/tui/ui"
 )
@@ -16,6 +17,8 @@ import (
 type Browser struct {
 	// OpenTransform, if not nil, shows a transform that was made from a table's filters.
 	OpenTransform func(name string)
+	// OpenManifest shows a delivery.
+	OpenManifest func(path string)
 
 	sh       *ui.Shell
 	engine   *engine.Engine
@@ -55,6 +58,10 @@ func (b *Browser) OpenObject(name string) {
 }
 
 func (b *Browser) openPath(path string, options files.Options, done func(*explore.Table)) {
+	if ingest.IsManifestName(path) {
+		b.OpenManifest(path)
+		return
+	}
 	b.open(filepath.Base(path), func(ctx context.Context) (*explore.Table, error) { return b.explorer.Open(ctx, path, options) }, done)
 }
 

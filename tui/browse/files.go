@@ -26,7 +26,7 @@ type folder struct {
 }
 
 var folderKeys = ui.NewTable("Files", []ui.Row[*folder]{
-	{Keys: "enter l right", Label: "open", Help: "Show a file's rows, or go into a folder", Place: ui.Footer, Unavailable: (*folder).NoSelection, Run: (*folder).enter},
+	{Keys: "enter l right", Label: "open", Help: "Show a file's rows or a manifest's delivery, or go into a folder", Place: ui.Footer, Unavailable: (*folder).NoSelection, Run: (*folder).enter},
 	{Keys: "backspace h left -", Label: "up", Help: "Go to the folder above", Place: ui.Footer, Run: func(s *folder) { s.list(filepath.Dir(s.dir)) }},
 	{Keys: "o", Label: "open as table", Help: "Show all the files under a folder as one table, Hive partitions too", Place: ui.Footer, Unavailable: (*folder).notFolder, Run: func(s *folder) {
 		s.openPath(s.selected(), files.Options{}, s.show)
@@ -60,7 +60,7 @@ func (b *Browser) Files() (tab ui.Screen, open func(path string)) {
 		{Title: "Size", Right: true, Text: func(e explore.Entry) string { return unless(e.Folder, draw.Bytes(e.Size)) }},
 		{Title: "Modified", Text: func(e explore.Entry) string { return draw.When(e.Modified) }, Style: list.Muted[explore.Entry]},
 	}
-	s.Empty, s.Advice = "No data files here", "Parquet, CSV, JSON and xlsx files are listed. Press Backspace to go up, or c to type a path."
+	s.Empty, s.Advice = "No data files here", "Parquet, CSV, JSON and xlsx files and XML manifests are listed. Press Backspace to go up, or c to type a path."
 	s.Activate = s.enter
 	return s, func(path string) {
 		b.sh.ShowTab(s.Title())

@@ -11,6 +11,7 @@ import (
 	"tarn/engine"
 	"tarn/engine/explore"
 	"tarn/engine/files"
+	"tarn/engine/ingest"
 	"tarn/engine/plan"
 	"tarn/lake"
 	"tarn/tui/dialog"
@@ -35,6 +36,10 @@ var importKeys = ui.NewTable("Import", []ui.Row[*importer]{
 })
 
 func (b *Browser) openImport(path string, options files.Options) {
+	if ingest.IsManifestName(path) {
+		b.OpenManifest(path)
+		return
+	}
 	from := b.sh.Top()
 	attempt(b, &b.opening, "Reading "+filepath.Base(path), func(ctx context.Context) (*explore.Table, error) {
 		return b.explorer.Open(ctx, path, options)

@@ -55,6 +55,9 @@ func describeKit(k *kits.Kit, width, _ int) (string, []string) {
 		}
 		lines = append(lines, style.Muted.Render(kind)+draw.Data(name, width))
 	}
+	for _, f := range k.Feeds {
+		lines = append(lines, style.Muted.Render("feed       ")+draw.Data(f.Name, width))
+	}
 	return k.Label, lines
 }
 
