@@ -104,10 +104,11 @@ func (d *decoder) splitAtComma(n *yaml.Node) bool {
 		bare := quotedParts.ReplaceAllString(text, "")
 		return strings.Count(bare, "(") > strings.Count(bare, ")") || strings.ContainsAny(bare, "'\"`")
 	}
+	valueless := func(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 }
 	found := false
 	for i := 0; i+3 < len(n.Content); i += 2 {
 		key, value := n.Content[i], n.Content[i+1]
-		if value.Kind != yaml.ScalarNode || value.Style != 0 || !open(value.Value) || n.Content[i+3].Value != "" {
+		if value.Kind != yaml.ScalarNode || value.Style != 0 || !open(value.Value) || !valueless(n.Content[i+3]) {
 			continue
 		}
 		// The whole value runs to the first comma or brace at which it is closed.
@@ -123,7 +124,7 @@ func (d *decoder) splitAtComma(n *yaml.Node) bool {
 		fixed := line[:len(line)-len(source)] + Quote(whole) + source[len(whole):]
 		d.fail(value.Line, "inside {...} YAML ends the value of %s at its first comma; write:\n    %s", key.Value, strings.TrimSpace(fixed))
 		found = true
-		for i+3 < len(n.Content) && n.Content[i+3].Value == "" && n.Content[i+3].Kind == yaml.ScalarNode {
+		for i+3 < len(n.Content) && valueless(n.Content[i+3]) {
 			i += 2 // the other pieces of the same value
 		}
 	}
