@@ -79,7 +79,7 @@ const (
 // Setting describes one key of a definition, for forms and the reference. It
 // is read from the tags of the struct that the key is decoded into:
 //
-//	yaml:"name" need:"true" oneof:"a b c" pick:"field" keys:"name" help:"One sentence."
+//	yaml:"name" need:"true" oneof:"a b" means:"the first|the second" pick:"field" keys:"name" help:"One sentence."
 type Setting struct {
 	Name  string
 	Help  string
@@ -88,6 +88,8 @@ type Setting struct {
 	Required bool
 	// Choices are the only values allowed, if there are any.
 	Choices []string
+	// Meanings, if there are any, say in a few words what each choice does.
+	Meanings []string
 	// Pick says what a text names, and Keys what a mapping's keys name: node,
 	// object, file, type, name (a new field), field (of the first input), right
 	// (a field of the second input), target (a field of the object read or
@@ -114,7 +116,7 @@ func Settings(t reflect.Type) []Setting {
 		if name := f.Tag.Get("yaml"); name != "" {
 			s := Setting{
 				Name: name, Help: f.Tag.Get("help"), Required: f.Tag.Get("need") == "true", Choices: strings.Fields(f.Tag.Get("oneof")),
-				Pick: f.Tag.Get("pick"), Keys: f.Tag.Get("keys"), index: f.Index,
+				Meanings: strings.FieldsFunc(f.Tag.Get("means"), func(r rune) bool { return r == '|' }), Pick: f.Tag.Get("pick"), Keys: f.Tag.Get("keys"), index: f.Index,
 			}
 			settings = append(settings, s.shaped(f.Type))
 		}

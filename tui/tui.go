@@ -10,15 +10,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tarn/catalog"
 	"tarn/engine"
 	"tarn/kits"
 	"tarn/tui/browse"
-	"tarn/tui/graph"
+	"tarn/tui/editor"
 	"tarn/tui/ingest"
 	"tarn/tui/install"
 	"tarn/tui/runs"
-	"tarn/tui/transforms"
 	"tarn/tui/ui"
 )
 
@@ -54,7 +52,7 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	sh.Everywhere = func() []ui.Action { return append(globalActions(sh), b.ManifestActions()...) }
 	filesTab, openPath := b.Files()
 	runner := runs.New(sh, e, b.OpenObject)
-	transformsTab := transforms.New(sh, e, runner, func(t *catalog.Transform) { sh.Push(graph.New(sh, e, runner, t)) })
+	transformsTab := editor.NewTab(sh, e, runner)
 	b.OpenTransform = transformsTab.Open
 	installer := &install.Installer{Shell: sh, Engine: e, OpenObject: b.OpenObject, OpenTransform: transformsTab.Open}
 	sh.AddTabs(b.Objects(o.Hint), filesTab, transformsTab, installer.Tab(), runner.Tab())

@@ -105,7 +105,7 @@ func TestARefusedEditChangesNothing(t *testing.T) {
 }
 
 var awkward = rapid.OneOf(
-	rapid.SampledFrom([]string{"'Major'", `"Odd Name"`, "a: b", "x # y", "round(a, 2)", "- 1", "!a", "*", "`a` > 1", `'\d' || "x"`, "null", "NULL", "~", "007", "a\n-- b\nc", "{a}", "<<", "'it''s'", "? x", "---"}),
+	rapid.SampledFrom([]string{"'Major'", "O'Neil", `"Odd Name"`, "a: b", "x # y", "round(a, 2)", "- 1", "!a", "*", "`a` > 1", `'\d' || "x"`, "null", "NULL", "~", "007", "a\n-- b\nc", "{a}", "<<", "'it''s'", "? x", "---"}),
 	rapid.StringMatching(`[a-c '"#:,\\\n\t{}\[\]&*!|>%@é\x01\x{2028}-]{1,8}`),
 )
 

@@ -1,8 +1,10 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -198,6 +200,23 @@ func (d *Document) AddNode(kind plan.Kind, name, from string) error {
 	}
 	d.place(node, from)
 	return nil
+}
+
+// SourceName returns a free name for a source that reads an object or a file.
+func (d *Document) SourceName(read string) string {
+	if strings.Contains(read, "/") || slices.Contains([]string{".csv", ".parquet", ".jsonl", ".json", ".xlsx"}, filepath.Ext(read)) {
+		read = NameFor(strings.TrimSuffix(filepath.Base(read), filepath.Ext(read)))
+	}
+	return FreeName(cmp.Or(read, "Source"), d.Nodes())
+}
+
+// AddSource adds a source whose setting, object or file, says what it reads.
+func (d *Document) AddSource(name, setting, read string) error {
+	kind, _ := plan.KindNamed("source")
+	if err := d.AddNode(kind, name, ""); err != nil {
+		return err
+	}
+	return d.Set(NodePath(name).To(kind.Name, setting), read)
 }
 
 // InsertNode adds a node between one and all that read it; for an output, between it and its input.

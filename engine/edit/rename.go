@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"tarn/catalog"
 	"tarn/engine/formula"
 	"tarn/engine/plan"
 	"tarn/lake"
@@ -65,6 +64,17 @@ func (d *Document) RenameAt(p *plan.Plan, path Path, name, to string) (bool, err
 		return false, nil
 	}
 	return true, d.renameFrom(p, n, at, name, to)
+}
+
+// RenameEntry changes the key of a mapping's entry. If that names a new field, it is carried downstream.
+func (d *Document) RenameEntry(p *plan.Plan, path Path, to string) error {
+	entry := d.At(path)
+	if entry != nil && SettingAt(path.Parent()).Keys == "name" {
+		if _, err := d.RenameAt(p, path, entry.Key, to); err != nil || entry.Key == to {
+			return err
+		}
+	}
+	return d.SetKey(path, to)
 }
 
 // SetAlias gives another name to the field that an item of a list takes, carrying it downstream.
@@ -162,43 +172,6 @@ func (d *Document) renameBetween(from string, readers []*Value, names map[string
 	}
 	for _, w := range readers {
 		w.Text = name
-	}
-	return nil
-}
-
-// RenameVariable renames a variable, in every formula and query too.
-func (d *Document) RenameVariable(name, to string) error {
-	if err := CheckVariableName(to); err != nil {
-		return err
-	}
-	if err := d.SetKey(Variables.To(name), to); err != nil {
-		return err
-	}
-	rename := func(variable string) string {
-		if lake.SameName(variable, name) {
-			return "$" + to
-		}
-		return "$" + variable
-	}
-	d.root.walk(func(v *Value) {
-		if v.Setting.Pick == "sql" {
-			v.Text = plan.ReplaceVariables(v.Text, rename)
-		} else if v.Setting.Shape == catalog.FormulaShape {
-			tokens, _ := formula.Tokens(v.Text) // a faulty formula is renamed as far as it can be read
-			for _, token := range slices.Backward(tokens) {
-				if token.Kind == formula.VariableName {
-					v.Text = v.Text[:token.Start] + rename(token.Text) + v.Text[token.End:]
-				}
-			}
-		}
-	})
-	return nil
-}
-
-// CheckVariableName returns why a variable cannot have a name, or nil.
-func CheckVariableName(name string) error {
-	if !formula.ValidVariableName(name) || strings.Contains(name, ".") { // a query ends a name at a dot
-		return fmt.Errorf("a formula could not refer to $%s; use letters, digits and underscores", name)
 	}
 	return nil
 }

@@ -60,13 +60,12 @@ func (d *Document) FormulaFields(p *plan.Plan, path Path) lake.Fields {
 	return fields
 }
 
-// Targets returns the fields of the object that a node reads or writes, and
-// whether it exists. A source's include those of related objects; a new
-// object's are those that the output would give it.
-func (d *Document) Targets(p *plan.Plan, snapshot *lake.Snapshot, node string) (fields lake.Fields, exists bool) {
+// Targets returns the fields of the object that a node reads or writes. A
+// source's include those of related objects; a new object's are those that the output would give it.
+func (d *Document) Targets(p *plan.Plan, snapshot *lake.Snapshot, node string) lake.Fields {
 	n, err := p.Node(node)
 	if err != nil {
-		return nil, false
+		return nil
 	}
 	object, err := snapshot.Object(settingsOf(d.At(NodePath(node))).Get("object").String())
 	if err != nil {
@@ -75,11 +74,11 @@ func (d *Document) Targets(p *plan.Plan, snapshot *lake.Snapshot, node string) (
 			r = r.Inputs[0]
 		}
 		if r == nil {
-			return nil, false
+			return nil
 		}
-		return r.Fields, n.Kind != outputKind
+		return r.Fields
 	}
-	fields = slices.Clone(object.Fields)
+	fields := slices.Clone(object.Fields)
 	for _, r := range object.Relationships {
 		if related, err := snapshot.Object(r.Object); err == nil && n.Kind != outputKind {
 			for _, f := range related.Fields {
@@ -87,7 +86,7 @@ func (d *Document) Targets(p *plan.Plan, snapshot *lake.Snapshot, node string) (
 			}
 		}
 	}
-	return fields, true
+	return fields
 }
 
 // VariableFields returns a plan's variables in the shape of fields, for completion.
@@ -135,13 +134,20 @@ func Broken(before, after *plan.Plan, edited string) (faults catalog.Problems) {
 	return faults
 }
 
-// Lines returns the first and last line of the value at a path, from 1, or zeros if it has none.
-func (d *Document) Lines(path Path) (first, last int) {
-	v := d.At(path)
-	if v == nil || v.was == nil {
-		return 0, 0
+// FaultAt returns the first fault in the formula or query at a path of a plan's transform, or nil.
+func FaultAt(p *plan.Plan, path Path) *catalog.Problem {
+	d, err := Parse(p.Transform.Source)
+	if err != nil || d.At(path) == nil {
+		return nil
 	}
-	return v.was.line, v.was.line + max(len(v.was.lines)-1, 0)
+	v := d.At(path)
+	for _, problem := range p.Problems {
+		here := problem.Formula == "" && v.was.line <= problem.Line && problem.Line < v.was.line+max(len(v.was.lines), 1)
+		if !problem.Warning && lake.SameName(problem.Node, path.Node()) && (here || problem.Formula == v.Text) {
+			return &problem
+		}
+	}
+	return nil
 }
 
 // Examples returns the formulas that a kind's example has for the setting at a path.

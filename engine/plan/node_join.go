@@ -23,7 +23,7 @@ right_fields: [Amount as LatestAmount]
 order_by: [Day desc]`)
 
 type join struct {
-	Type        string                    `yaml:"type" oneof:"inner left right full cross lookup semi anti" help:"Which rows come out. The default is inner."`
+	Type        string                    `yaml:"type" oneof:"inner left right full cross lookup semi anti" means:"only rows that match|every left row, matched or not|every right row, matched or not|every row of both|every pair of rows, with no keys|each left row once, with its first match|the left rows that have a match|the left rows that have none" help:"Which rows come out. The default is inner."`
 	Left        catalog.Word              `yaml:"left" need:"true" pick:"node" help:"The first node."`
 	Right       catalog.Word              `yaml:"right" need:"true" pick:"node" help:"The second node."`
 	Keys        catalog.Map[catalog.Word] `yaml:"keys" keys:"field" pick:"right" help:"Left fields and the right fields that they must equal, or a list of names that both have."`

@@ -23,7 +23,7 @@ missing: delete`)
 type output struct {
 	oneInput
 	Object      catalog.Word              `yaml:"object" need:"true" pick:"object" help:"The object, or space.Object."`
-	Mode        string                    `yaml:"mode" oneof:"upsert insert update delete overwrite append" help:"How the rows meet those stored. The default is upsert with a key, and overwrite without."`
+	Mode        string                    `yaml:"mode" oneof:"upsert insert update delete overwrite append" means:"change rows that match, and add the rest|add only the rows that are new|change rows that match, and add none|remove the rows that match|replace all the rows|add every row" help:"How the rows meet those stored. The default is upsert with a key, and overwrite without."`
 	Key         catalog.Words             `yaml:"key" pick:"target" help:"The primary key of a new object. For one that exists it can be left out."`
 	Missing     string                    `yaml:"missing" oneof:"keep delete" help:"What an upsert does with stored rows that the batch lacks. The default is keep."`
 	Fields      catalog.Map[catalog.Word] `yaml:"fields" keys:"target" pick:"field" help:"The object's fields and those that feed them. The default is every incoming field, by name."`
