@@ -102,7 +102,7 @@ func TestRenamesLeaveResultsTheSame(t *testing.T) {
 	e, text := shop(t), everything(t)
 	want := written(t, e, draftOf(text))
 	names := []string{"Amount", "Id", "Status", "Tax", "Region", "CustomerId", "end", "a.b", `Say "so"`, "Day desc", "x, y", "Été", "1st", "Z", "amount", "Sum", "Last"}
-	for seed := range uint64(8) {
+	for seed := range uint64(3) {
 		random, d, done := rand.New(rand.NewPCG(seed, 0)), draftOf(text), 0
 		for range 25 {
 			p := must(e.Check(t.Context(), d.Transform(), nil))

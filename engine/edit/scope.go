@@ -24,7 +24,7 @@ func (p Path) Step() int {
 // tag, as far as the check could tell. For a target, see Targets.
 func (d *Document) Fields(p *plan.Plan, path Path, pick string) lake.Fields {
 	n, err := p.Node(path.Node())
-	if err != nil {
+	if err != nil || sideOf(pick) < 0 {
 		return nil
 	}
 	stages, step := d.stages(n), path.Step()

@@ -32,19 +32,19 @@ func complete(before string, words []word) []Completion {
 	return offer(before, m[1], words)
 }
 
-// offer returns the words that start with what was typed, then those that hold it.
+// offer returns the names in which a word starts with what was typed, then those that hold it.
 func offer(before, typed string, words []word) []Completion {
 	const most = 200
 	letters := strings.ToLower(strings.TrimPrefix(typed, `"`))
 	var starts, holds []Completion
 	for _, w := range words {
 		c := Completion{Text: w.text, Start: len(before) - len(typed), Note: w.note}
-		switch at := strings.Index(strings.ToLower(w.name), letters); {
+		switch name := strings.ToLower(w.name); {
 		case strings.EqualFold(w.text, typed):
 			return nil // the word is whole
-		case at == 0 && len(starts) < most:
+		case strings.Contains(" "+name, " "+letters) && len(starts) < most:
 			starts = append(starts, c)
-		case at > 0 && len(letters) > 1 && len(holds) < most:
+		case strings.Contains(name, letters) && len(letters) > 1 && len(holds) < most:
 			holds = append(holds, c)
 		}
 	}
