@@ -18,7 +18,11 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"tarn/bench/terminal"
 )
+
+const width, height = 160, 48
 
 var (
 	rowCounts = flag.String("rows", "1000000", "the rows of each tall file, between commas; stepping is timed on the first")
@@ -47,9 +51,8 @@ func run(ctx context.Context) (err error) {
 		*dataDir = temp
 	}
 	if *binary == "" {
-		*binary = filepath.Join(temp, "tarn")
-		if out, err := exec.CommandContext(ctx, "go", "build", "-o", *binary, "tarn").CombinedOutput(); err != nil {
-			return fmt.Errorf("building tarn: %w\n%s", err, out)
+		if *binary, err = terminal.Build(ctx, temp); err != nil {
+			return err
 		}
 	}
 	var cases []scenario
@@ -109,15 +112,15 @@ type figures struct {
 }
 
 func (f *figures) measure(ctx context.Context, c scenario, path string) (err error) {
-	t, err := launch(ctx, *binary, path)
+	t, err := terminal.Launch(exec.CommandContext(ctx, *binary, path), width, height)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, t.close()) }()
+	defer func() { err = errors.Join(err, t.Close()) }()
 	note := func(times *[]time.Duration, keys, text string) {
 		if err == nil {
 			var took time.Duration
-			took, err = t.press(keys, text)
+			took, err = t.Press(keys, text)
 			*times = append(*times, took)
 		}
 	}
@@ -130,6 +133,6 @@ func (f *figures) measure(ctx context.Context, c scenario, path string) (err err
 		note(&f.keys, c.key, c.after(n))
 	}
 	note(&f.jump, c.jump, c.end)
-	f.idle, f.memory = max(f.idle, t.bytesDuring(time.Second)), max(f.memory, t.peakMemory())
+	f.idle, f.memory = max(f.idle, t.BytesDuring(time.Second)), max(f.memory, t.PeakMemory())
 	return err
 }
