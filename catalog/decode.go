@@ -32,7 +32,7 @@ type decoder struct {
 }
 
 func (d *decoder) fail(line int, format string, args ...any) {
-	d.problems = append(d.problems, Problem{File: d.file, Line: line, Node: d.node, Message: fmt.Sprintf(format, args...)})
+	d.problems = d.problems.With(Problem{File: d.file, Line: line, Node: d.node, Message: fmt.Sprintf(format, args...)})
 }
 
 // blank reports a key with nothing after it, or a bare null where text makes no sense.
@@ -45,8 +45,7 @@ func blank(n *yaml.Node, s Setting) bool {
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, s Setting) {
 	switch {
-	case n.Kind == yaml.AliasNode:
-		d.fail(n.Line, "%s: YAML aliases such as *%s are not supported; write the value out", s.Name, n.Value)
+	case d.problems.Full():
 	case v.Type() == reflect.TypeFor[*yaml.Node]():
 		v.Set(reflect.ValueOf(n))
 	case blank(n, s) && s.Shape != GroupShape:
@@ -190,6 +189,9 @@ func (d *decoder) group(n *yaml.Node, v reflect.Value, s Setting) {
 	}
 	given := map[string]bool{}
 	for _, p := range pairs {
+		if d.problems.Full() {
+			return
+		}
 		name := p.key.Value
 		if !slices.Contains(names, name) {
 			d.fail(p.key.Line, "%v", lake.Unknown("key", name, names))
@@ -199,7 +201,7 @@ func (d *decoder) group(n *yaml.Node, v reflect.Value, s Setting) {
 			}
 		}
 		member := s.Members[slices.Index(names, name)]
-		given[name] = !blank(p.value, member) && (p.value.Kind == yaml.ScalarNode || len(p.value.Content) > 0 || p.value.Alias != nil)
+		given[name] = !blank(p.value, member) && (p.value.Kind == yaml.ScalarNode || len(p.value.Content) > 0)
 		d.decode(p.value, v.FieldByIndex(member.index), member)
 	}
 	for _, m := range s.Members {

@@ -90,8 +90,13 @@ func (d *decoder) sourceFrom(n *yaml.Node) string {
 	if n.Line < 1 || n.Line > len(d.lines) {
 		return ""
 	}
-	line := []rune(d.lines[n.Line-1])
-	return string(line[min(max(n.Column-1, 0), len(line)):])
+	line, column := d.lines[n.Line-1], 0
+	for at := range line {
+		if column++; column >= n.Column {
+			return line[at:]
+		}
+	}
+	return ""
 }
 
 // splitAtComma reports a mapping in braces where YAML has ended a value at a

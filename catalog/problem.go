@@ -65,6 +65,25 @@ func (p Problem) Excerpt() (line, caret string) {
 // Problems is all that is wrong with a definition. As an error it lists them, one to a line.
 type Problems []Problem
 
+// maxProblems is where the search for faults stops. Each may cost a search for what was meant.
+const maxProblems = 100
+
+// With adds a problem. In place of one too many it adds a fault that says so, and after that nothing.
+func (ps Problems) With(p Problem) Problems {
+	if ps.Full() {
+		return ps
+	}
+	if ps = append(ps, p); !p.Warning && len(ps) > maxProblems && len(ps)-len(ps.Warnings()) > maxProblems {
+		ps[len(ps)-1] = Problem{File: p.File, Line: p.Line, Message: tooMany}
+	}
+	return ps
+}
+
+const tooMany = "there are more than 100 faults; mend those above to see the rest"
+
+// Full reports whether With would add nothing.
+func (ps Problems) Full() bool { return len(ps) > 0 && ps[len(ps)-1].Message == tooMany }
+
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {

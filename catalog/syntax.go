@@ -4,17 +4,24 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// MaxDefinitionBytes bounds a definition file. The largest real graphs are a hundredth of it.
-const MaxDefinitionBytes = 8 << 20
+// Limits on a definition file. The largest real graphs are a hundredth of the size.
+const (
+	MaxDefinitionBytes = 8 << 20
+	MaxLineBytes       = 300 << 10
+	MaxValues          = 200_000
+	MaxNesting         = 32
+)
 
 func newDecoder(file string, source []byte) *decoder {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), source) // bad bytes pass through, for parse to report
@@ -34,6 +41,10 @@ func (d *decoder) parse() *yaml.Node {
 			d.fail(i+1, "this line is not UTF-8; save the file as UTF-8")
 			return nil
 		}
+		if len(line) > MaxLineBytes {
+			d.fail(i+1, "this line is longer than %d kB; break it up", MaxLineBytes>>10)
+			return nil
+		}
 	}
 	var first, second yaml.Node
 	stream := yaml.NewDecoder(strings.NewReader(d.text))
@@ -51,7 +62,25 @@ func (d *decoder) parse() *yaml.Node {
 	case err == nil && !blank(second.Content[0], Setting{}):
 		d.fail(second.Line, "a second document starts here; keep one definition to a file")
 	}
+	if values := 0; !d.withinLimits(first.Content[0], 1, &values) {
+		return nil
+	}
 	return first.Content[0]
+}
+
+// withinLimits reports the first thing in a tree that would make it costly to read.
+func (d *decoder) withinLimits(n *yaml.Node, depth int, values *int) bool {
+	switch *values++; {
+	case n.Kind == yaml.AliasNode:
+		d.fail(n.Line, "YAML aliases such as *%s are not supported; write the value out", n.Value)
+	case depth > MaxNesting:
+		d.fail(n.Line, "the file nests more than %d deep", MaxNesting)
+	case *values > MaxValues:
+		d.fail(n.Line, "the file has more than %s keys and values; split it into several", humanize.Comma(MaxValues))
+	default:
+		return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !d.withinLimits(child, depth+1, values) })
+	}
+	return false
 }
 
 var (
@@ -67,7 +96,10 @@ var (
 // every line is tried alone and those that fail are shown corrected.
 func (d *decoder) syntaxError(err error) {
 	before, literalIndent := len(d.problems), -1
-	for i, line := range d.lines {
+	for i, line := range d.lines[:min(len(d.lines), MaxValues)] {
+		if d.problems.Full() {
+			break
+		}
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		if literalIndent >= 0 && (indent > literalIndent || strings.TrimSpace(line) == "") {
 			continue

@@ -156,9 +156,10 @@ func (k *Kit) Items() []string {
 	return names
 }
 
-// Object returns the kit's object of that name or label, or nil.
+// Object returns the kit's object of that name or label, or nil. A transform's name wins over a label.
 func (k *Kit) Object(name string) *Object {
-	if i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) || name != "" && lake.SameName(o.Label, name) }); i >= 0 {
+	byLabel := name != "" && k.Transform(name) == nil
+	if i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) || byLabel && lake.SameName(o.Label, name) }); i >= 0 {
 		return &k.Objects[i]
 	}
 	return nil

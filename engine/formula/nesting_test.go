@@ -141,6 +141,9 @@ func (s scene) refusedOrSound(t reporter, text string) (formula.Formula, bool) {
 		return f, false
 	}
 	columns, err := db.Describe(t.Context(), "SELECT "+f.SQL+" AS __tarn_result"+s.from())
+	if err != nil && strings.HasPrefix(err.Error(), "unknown zone") {
+		return f, false // a fault of the value, which DuckDB finds early when it is a constant
+	}
 	if err != nil || !f.Type.Contains(lake.Null) && !columns[0].Type.Equal(f.Type) {
 		t.Fatalf("%q, of type %s in %s, became %s: %v, %v", text, f.Type, s.node, f.SQL, columns, err)
 	}

@@ -37,9 +37,9 @@ func (b *builder) report(p catalog.Problem) {
 		if slices.Contains(b.node.Problems, p) {
 			return
 		}
-		b.node.Problems = append(b.node.Problems, p)
+		b.node.Problems = b.node.Problems.With(p)
 	}
-	b.plan.Problems = append(b.plan.Problems, p)
+	b.plan.Problems = b.plan.Problems.With(p)
 }
 
 func (b *builder) fail(line int, format string, args ...any) {

@@ -103,6 +103,7 @@ func (b *builder) connectable(name catalog.Word, input *Node, path, all []*Node)
 	}
 	switch at := slices.Index(path, input); {
 	case name.Line == 0: // left out, which is already reported
+	case input == nil && b.plan.Problems.Full():
 	case input == nil:
 		others := slices.DeleteFunc(names(all), func(other string) bool { return other == b.node.Name })
 		b.fail(name.Line, "%v", lake.Unknown("node", name.Text, others))
@@ -148,7 +149,7 @@ func (b *builder) decode(written catalog.Node) {
 
 // build checks one node whose inputs are checked.
 func (b *builder) build(n *Node) {
-	if b.node = n; n.settings == nil {
+	if b.node = n; n.settings == nil || b.plan.Problems.Full() {
 		return
 	}
 	b.inheritDoubts()

@@ -15,7 +15,7 @@ import (
 )
 
 // shop returns a workspace with the objects that the kinds' examples read.
-func shop(t *testing.T) *workspace {
+func shop(t testing.TB) *workspace {
 	w := newWorkspace(t)
 	w.load("Customers", "Id,ParentId,Name,Region,LastSeen\n1,,Ana,North,2025-01-01\n2,1,Bo,South,\n", "Id")
 	w.run(`
