@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"tarn/lake"
 	"tarn/tui/draw"
@@ -56,6 +57,9 @@ func (sh *Shell) overlay(body []string, d Screen, width int) {
 	w, h := draw.Size(content)
 	w, h = min(max(w, draw.Width(title)+2), width-4), min(h, len(body)-2)
 	x, y := (width-w-4)/2, min((len(body)-h-2)/2, len(body)/4) // a dialog that grows keeps its top
+	for i, line := range body { // what lies under a dialog fades, so that the two do not run together
+		body[i] = style.Muted.Render(ansi.Strip(line))
+	}
 	draw.Overlay(body, draw.Box{Title: title, Focused: d == sh.Dialog()}.Around(draw.Indent(content), w+4, h+2), x, y)
 	sh.frame.focus = image.Rect(x+2, y+2, x+2+w, y+2+h)
 }
