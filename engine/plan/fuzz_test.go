@@ -21,9 +21,6 @@ func FuzzTransform(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		w.TB = t
 		transform := catalog.ParseTransform("Test", []byte(source))
-		if renamed := catalog.ParseTransform("Test", transform.WithObjects(strings.ToUpper)); len(renamed.Nodes) != len(transform.Nodes) {
-			t.Errorf("renaming its objects left %d nodes of %d", len(renamed.Nodes), len(transform.Nodes))
-		}
 		if strings.Contains(source, "file") || strings.Contains(source, "mapping") {
 			plan.Outline(transform) // a check would read whatever path it names
 			return

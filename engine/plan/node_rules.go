@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"tarn/catalog"
 	"tarn/engine/formula"
 	"tarn/engine/records"
@@ -127,7 +129,11 @@ func (s *rules) readMapping(b *builder) bool {
 }
 
 func (s *rules) mapSymbol(row mappingRow) error {
-	index, err := strconv.Atoi(row.Index)
+	place, err := strconv.ParseFloat(row.Index, 64) // a spreadsheet may save 2 as 2.0
+	index := int(place)
+	if float64(index) != place {
+		index = -1
+	}
 	if row.Rule != "" {
 		index, err = slices.IndexFunc(s.Rules, func(r rule) bool { return r.ID.Text == row.Rule }), nil
 	}
@@ -146,7 +152,7 @@ func (s *rules) mapSymbol(row mappingRow) error {
 	if err != nil {
 		return fmt.Errorf("IS_CONSTANT: %w", err)
 	}
-	if mapped.Field = incoming; constant {
+	if mapped.Field = (catalog.Word{Text: norm.NFC.String(incoming.Text), Line: incoming.Line}); constant {
 		mapped.Field, mapped.Constant = catalog.Word{}, incoming
 	}
 	r.Symbols = append(r.Symbols, catalog.Entry[symbol]{Key: catalog.Word{Text: row.Symbol, Line: s.Mapping.Line}, Value: mapped})

@@ -77,6 +77,9 @@ func (p *Plan) Node(name string) (*Node, error) {
 			return n, nil
 		}
 	}
+	if err := p.Problems.Err(); err != nil && len(names) == 0 { // the file could not be read
+		return nil, err
+	}
 	return nil, lake.Unknown("node", name, names)
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/gocarina/gocsv"
@@ -36,7 +37,7 @@ func Read[T any](ctx context.Context, db *duck.DB, path string, required ...stri
 	if source.Rows > maxRows {
 		return nil, fmt.Errorf("%s has %d rows; a table of settings has at most %d", name, source.Rows, maxRows)
 	}
-	header, err := columns.Spell(source.Fields.Names())
+	header, err := spell(source.Fields.Names(), columns.Names())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -58,6 +59,27 @@ func Read[T any](ctx context.Context, db *duck.DB, path string, required ...stri
 	var out []T
 	err = gocsv.UnmarshalCSV(&lines, &out)
 	return out, err
+}
+
+// spell returns a header with its known columns as tarn spells them. Others, such as
+// remarks, are passed over, unless one may be meant for a column that the table lacks.
+func spell(header, known []string) ([]string, error) {
+	bare := func(name string) string { return strings.ToLower(strings.NewReplacer(" ", "", "_", "").Replace(name)) }
+	spelt := slices.Clone(header)
+	for _, column := range known {
+		if i := slices.IndexFunc(header, func(name string) bool { return bare(name) == bare(column) }); i >= 0 {
+			spelt[i] = column
+		}
+	}
+	for _, name := range spelt {
+		for _, column := range known {
+			resembles := strings.Contains(bare(name), bare(column)) || lake.Nearest(name, []string{column}) != ""
+			if resembles && !slices.Contains(known, name) && !slices.Contains(spelt, column) {
+				return nil, fmt.Errorf("unknown column %q; did you mean %q?", name, column)
+			}
+		}
+	}
+	return spelt, nil
 }
 
 // table hands lines that are already parsed to gocsv.
