@@ -27,7 +27,12 @@ var menuKeys = ui.NewTable("Help and the palette", []ui.Row[*menu]{
 func openHelp(sh *ui.Shell) {
 	m := &menu{sh: sh, title: "Keys"}
 	m.Group = func(a ui.Action) string { return a.Section }
-	m.open(sh.Actions())
+	actions, first := sh.Actions(), map[string]int{}
+	for i, a := range slices.Backward(actions) {
+		first[a.Section] = i
+	}
+	slices.SortStableFunc(actions, func(a, b ui.Action) int { return first[a.Section] - first[b.Section] })
+	m.open(actions)
 }
 
 func openPalette(sh *ui.Shell) {
@@ -46,7 +51,7 @@ func (m *menu) open(actions []ui.Action) {
 	}
 	m.Columns = []list.Column[ui.Action]{
 		{Text: func(a ui.Action) string { return a.Label }, Style: dimmed(&style.Plain)},
-		{Text: func(a ui.Action) string { return strings.Join(a.KeyNames(), " ") }, Style: dimmed(&style.Key)},
+		{Text: func(a ui.Action) string { return strings.Join(a.KeyNames()[:min(len(a.Keys), 2)], " ") }, Style: dimmed(&style.Key)},
 		{Text: func(a ui.Action) string { return cmp.Or(a.Unavailable, a.Help) }, Style: list.Muted[ui.Action], Find: true},
 	}
 	m.Activate = m.run
@@ -69,10 +74,12 @@ func (m *menu) View(width, height int) string {
 	height = min(height, m.Len()+12)
 	var help string
 	if a, ok := m.Selected(); ok && a.Unavailable != "" {
-		help = style.Warning.Render(draw.Data("Unavailable: "+a.Unavailable, width))
+		help = style.Warning.Render(draw.Data("Unavailable: "+a.Unavailable, 2*width))
 	} else if ok {
 		help = a.Help
 	}
-	lines := draw.Frame(m.Pane.View(width, height-2), width, height-2)
-	return draw.Lines(append(lines, style.Border.Render(draw.Repeat("─", width)), draw.Cut(help, width))...)
+	tall := min(2, height-3)
+	lines := draw.Frame(m.Pane.View(width, height-1-tall), width, height-1-tall)
+	lines = append(lines, style.Border.Render(draw.Repeat("─", width)))
+	return draw.Lines(append(lines, draw.Frame(draw.Lines(draw.Wrap(help, width)...), width, tall)...)...)
 }

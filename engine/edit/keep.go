@@ -1,14 +1,7 @@
 package edit
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/google/renameio/v2"
+	"bytes"
 
 	"tarn/catalog"
 )
@@ -19,58 +12,33 @@ type kept struct {
 	Text []byte `json:"text"`
 }
 
-const keptSuffix = ".json"
-
-func keptFolder(w *catalog.Workspace) string { return w.Path(filepath.Join(".tarn", "drafts")) }
-
-func (d *Draft) keptPath() string { return filepath.Join(keptFolder(d.workspace), d.name+keptSuffix) }
+func store(w *catalog.Workspace) catalog.Drafts[kept] { return catalog.DraftsOf[kept](w, "transforms") }
 
 // Keep stores unsaved work where Recover finds it, or clears that place if there is none.
-func (d *Draft) Keep() error {
-	if !d.Unsaved() {
+func (d *Draft) Keep() error { return d.KeepTrial(d.transform) }
+
+// KeepTrial is Keep for a result of Try, such as a formula that is still being typed.
+func (d *Draft) KeepTrial(t *catalog.Transform) error {
+	if d.base != nil && bytes.Equal(d.base, t.Source) {
 		return d.Discard()
 	}
-	data, err := json.Marshal(kept{d.base, d.transform.Source})
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(keptFolder(d.workspace), 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(d.keptPath(), data, 0o666, renameio.WithTempDir(keptFolder(d.workspace)))
+	return store(d.workspace).Keep(d.name, kept{d.base, t.Source})
 }
 
 // Discard removes what Keep stored.
-func (d *Draft) Discard() error {
-	if err := os.Remove(d.keptPath()); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func (d *Draft) Discard() error { return store(d.workspace).Discard(d.name) }
 
 // Kept names the transforms that have unsaved work stored.
-func Kept(w *catalog.Workspace) (names []string) {
-	entries, _ := os.ReadDir(keptFolder(w)) // with no folder there are none
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), keptSuffix); ok && !strings.HasPrefix(name, ".") {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func Kept(w *catalog.Workspace) []string { return store(w).Names() }
 
 // Recover returns the draft that Keep stored. Undo takes it back to the file that it started from.
 func Recover(w *catalog.Workspace, name string) (*Draft, error) {
-	d := &Draft{workspace: w, name: name}
-	data, err := os.ReadFile(d.keptPath())
+	k, err := store(w).Read(name)
 	if err != nil {
 		return nil, err
 	}
-	var k kept
-	if err := json.Unmarshal(data, &k); err != nil {
-		return nil, fmt.Errorf("%s is damaged; remove it: %w", d.keptPath(), err)
-	}
-	if d.base = k.Base; k.Base == nil {
+	d := &Draft{workspace: w, name: name, base: k.Base}
+	if k.Base == nil {
 		d.set(k.Text)
 	} else {
 		d.set(k.Base)

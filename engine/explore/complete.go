@@ -1,10 +1,15 @@
 package explore
 
 import (
+	"cmp"
+	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"tarn/engine"
 	"tarn/engine/formula"
 	"tarn/engine/sqltext"
 	"tarn/lake"
@@ -153,4 +158,21 @@ func CompleteSQL(query string, cursor int, schemas []Schema) []Completion {
 		return nil
 	}
 	return complete(query[:cursor], slices.Concat(fields, others, tables))
+}
+
+// CommonTexts returns the texts that a field has in the first rows at a spot, the commonest first.
+func CommonTexts(ctx context.Context, e *engine.Engine, spot engine.Spot, field string) ([]string, error) {
+	const rows, longest = 1000, 200
+	preview, err := e.Preview(ctx, spot, 0, rows)
+	counts, c := map[string]int{}, preview.Fields.Index(field)
+	if err != nil || c < 0 {
+		return nil, err
+	}
+	for _, row := range preview.Cells {
+		// A line of text cannot hold a control character, and a leading $ would name a variable.
+		if text := row[c].Text; text != "" && text[0] != '$' && len(text) <= longest && !strings.ContainsFunc(text, unicode.IsControl) {
+			counts[text]++
+		}
+	}
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }), nil
 }

@@ -42,16 +42,51 @@ func (b *Browser) openEditor(o *lake.Object) {
 	if o != nil && b.sh.Fail(o.Writable()) {
 		return
 	}
-	e := &editor{Browser: b, draft: explore.NewDraft(o)}
+	w, fresh := b.engine.Workspace, explore.NewDraft(o)
+	if !slices.Contains(explore.Kept(w), fresh.KeptAs()) {
+		b.edit(fresh)
+		return
+	}
+	kept, changes, err := fresh.Recover(w)
+	if b.sh.Fail(err) {
+		return
+	}
+	text, restore := "These changes were never saved:", func() { b.edit(kept) }
+	if kept == nil {
+		text, restore = "These changes were never saved, and the object has been altered since:", nil
+	}
+	dialog.OfferDraft(b.sh, text+"\n"+bullets(changes), restore, func() {
+		if !b.sh.Fail(fresh.Discard(w)) {
+			b.edit(fresh)
+		}
+	})
+}
+
+func bullets(lines []string) string { return "• " + strings.Join(lines, "\n• ") }
+
+func (b *Browser) edit(draft *explore.Draft) {
+	e := &editor{Browser: b, draft: draft}
 	e.Columns, e.Detail, e.Activate = fieldColumns(&e.draft.Definition), e.pending, e.editField
 	e.Heading, e.Empty, e.Advice = "Fields", "No fields yet", "Press a to add one."
 	e.list()
-	if b.sh.Push(e); o == nil {
+	if b.sh.Push(e); draft.Name == "" {
 		e.askSettings()
 	}
 }
 
-func (e *editor) list() { e.SetItems(e.draft.Fields) }
+// list shows the draft after a change, and keeps it on disk.
+func (e *editor) list() {
+	e.SetItems(e.draft.Fields)
+	e.sh.Fail(e.draft.Keep(e.engine.Workspace))
+}
+
+// thenDiscard returns a function that removes the draft from disk and goes on.
+func (e *editor) thenDiscard(proceed func()) func() {
+	return func() {
+		e.sh.Fail(e.draft.Discard(e.engine.Workspace))
+		proceed()
+	}
+}
 
 func (e *editor) at() int {
 	f, _ := e.Selected()
@@ -130,8 +165,8 @@ func (e *editor) save() {
 	if e.sh.Fail(err) {
 		return
 	}
-	changes := "• " + strings.Join(e.draft.Changes(), "\n• ")
-	e.write(&write{job: job, heading: "Save " + e.draft.Name + "?", verb: "save", done: "Saved " + e.draft.Name, then: e.sh.Pop, explain: func(*catalog.Run) string { return changes }})
+	changes := bullets(e.draft.Changes())
+	e.write(&write{job: job, heading: "Save " + e.draft.Name + "?", verb: "save", done: "Saved " + e.draft.Name, then: e.thenDiscard(e.sh.Pop), explain: func(*catalog.Run) string { return changes }})
 }
 
 func (e *editor) Leave(proceed func()) {
@@ -139,7 +174,7 @@ func (e *editor) Leave(proceed func()) {
 		proceed()
 		return
 	}
-	(&dialog.Confirm{Heading: "Discard the changes?", Text: "They have not been saved.", Verb: "discard", Yes: proceed}).Open(e.sh)
+	(&dialog.Confirm{Heading: "Discard the changes?", Text: "They have not been saved.", Verb: "discard", Yes: e.thenDiscard(proceed)}).Open(e.sh)
 }
 
 func (e *editor) Title() string {

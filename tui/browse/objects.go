@@ -1,13 +1,16 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/explore"
 	"tarn/engine/files"
 	"tarn/lake"
 	"tarn/tui/dialog"
@@ -74,11 +77,23 @@ func (s *objects) Refresh() {
 		return snapshot.Objects()
 	}, func(all []*lake.Object, err error) {
 		// The objects that can be read are listed all the same, so word of the others must stay in view.
-		if s.Hint = s.hint; s.sh.Fail(err) && !errors.Is(err, context.Canceled) {
+		if s.Hint = cmp.Or(s.draftHint(all), s.hint); s.sh.Fail(err) && !errors.Is(err, context.Canceled) {
 			s.Hint = "Not every object is listed. Ctrl+L says why."
 		}
 		s.SetItems(all)
 	})
+}
+
+// draftHint points to a definition that was left unsaved, if there is one.
+func (s *objects) draftHint(all []*lake.Object) string {
+	for _, name := range explore.Kept(s.engine.Workspace) {
+		if name == explore.NewObject {
+			return "There is unsaved work on a new object. n brings it back."
+		} else if slices.ContainsFunc(all, func(o *lake.Object) bool { return o.Name.String() == name }) {
+			return "There is unsaved work on " + name + ". Select it, and A brings it back."
+		}
+	}
+	return ""
 }
 
 func (s *objects) View(width, height int) string {

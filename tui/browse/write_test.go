@@ -4,6 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"tarn/engine"
+	"tarn/lake"
 )
 
 func TestImportingShowsTypesTheKeyAndTheEffectFirst(t *testing.T) {
@@ -42,6 +45,26 @@ func TestAnObjectIsCreatedAlteredAndDropped(t *testing.T) {
 	stored(t, e, "from Gifts where Number = 3", "3,Ana,1200")
 
 	d.Press("D").See("It holds 5 rows").Press("y").See("Dropped Gifts").Press("j").NotSee("Gifts")
+}
+
+// Each workbench but the last is simply abandoned, as it is when a connection drops.
+func TestAnUnsavedDefinitionOutlivesTheWorkbench(t *testing.T) {
+	e := workspace(t)
+	open(t, e).Press("A", "G", "d")
+	open(t, e).See("unsaved work on Gifts").Press("n").Type("Visits").Press("enter", "a").Type("Id").Press("enter")
+	d := open(t, e).See("unsaved work on a new object").Press("n").See("with the fields Id").Sweep().Press("r", "ctrl+s", "y").See("Saved Visits")
+	d.Press("g", "A").See("drop Note").Press("r", "ctrl+s", "y").See("Saved Gifts").NotSee("unsaved work", "Note")
+}
+
+func TestAnUnsavedDefinitionIsNotRestoredOverALaterChange(t *testing.T) {
+	e := workspace(t)
+	open(t, e).Press("A", "G", "d")
+	add := engine.Alteration{Add: lake.Fields{{Name: "Theirs", Type: lake.Text.Type()}}}
+	if _, err := e.Do(t.Context(), engine.AlterJob("Gifts", add), nil); err != nil {
+		t.Fatal(err)
+	}
+	d := open(t, e).Press("A").See("has been altered", "drop Note").NotSee("restore")
+	d.Press("d").See("Theirs", "Note", "No changes yet").Press("esc").NotSee("unsaved work")
 }
 
 func TestReadOnlyRefusesEveryWriteAndSaysWhy(t *testing.T) {

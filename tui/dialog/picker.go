@@ -36,10 +36,18 @@ type Picker struct {
 	Chosen   []string
 	Pick     func(value string)
 	PickMany func(values []string)
+	// Other, if not nil, is a first option for something that is not on the list.
+	Other *Other
 
 	list.Pane[Option]
 	sh     *ui.Shell
 	ticked bool
+}
+
+// Other is a way out of a picker's list. Run is given what was typed, if that matched no option.
+type Other struct {
+	Label string
+	Run   func(typed string)
 }
 
 var pickerKeys = ui.NewTable("Pickers", []ui.Row[*Picker]{
@@ -56,13 +64,20 @@ func (p *Picker) Open(sh *ui.Shell) {
 		p.Columns = append(p.Columns, list.Column[Option]{Text: p.mark, Style: func(Option) lipgloss.Style { return style.Success }})
 	}
 	p.Columns = append(p.Columns, list.Column[Option]{Text: func(o Option) string { return o.Note }, Style: list.Muted[Option], Find: true})
+	if p.Other != nil {
+		p.Options = slices.Insert(slices.Clone(p.Options), 0, Option{Value: "+ " + p.Other.Label})
+		p.NoMatch = "Nothing matches. Enter takes it as " + p.Other.Label
+	}
 	p.SetItems(p.Options)
+	p.Select(func(o Option) bool { return !p.isOther(o) })
 	p.Select(func(o Option) bool { return slices.Contains(p.Chosen, o.Value) })
 	p.Find()
 	sh.Open(p)
 }
 
 func (p *Picker) many() bool { return p.PickMany != nil }
+
+func (p *Picker) isOther(o Option) bool { return p.Other != nil && o == p.Options[0] }
 
 func (p *Picker) mark(o Option) string {
 	if i := slices.Index(p.Chosen, o.Value); i >= 0 {
@@ -94,6 +109,12 @@ func (p *Picker) choose() {
 		}
 		p.sh.Dismiss(p)
 		p.PickMany(p.Chosen)
+	case p.Other != nil && !ok:
+		p.sh.Dismiss(p)
+		p.Other.Run(p.Query())
+	case p.isOther(o):
+		p.sh.Dismiss(p)
+		p.Other.Run("")
 	case ok:
 		p.sh.Dismiss(p)
 		p.Pick(o.Value)
@@ -108,6 +129,6 @@ func (p *Picker) Actions() []ui.Action { return append(pickerKeys.Bind(p), p.Mov
 
 // View implements ui.Screen.
 func (p *Picker) View(width, height int) string {
-	width, height = min(width, 64), min(height, max(len(p.Options), 1)+1, 20)
+	width, height = min(width, max(p.Width(), 56)), min(height, max(len(p.Options), 1)+1, 24)
 	return draw.Lines(draw.Frame(p.Pane.View(width, height), width, height)...)
 }

@@ -46,13 +46,14 @@ var promptKeys = ui.NewTable("Prompts", []ui.Row[*Prompt]{
 // Open shows the dialog.
 func (p *Prompt) Open(sh *ui.Shell) {
 	p.sh, p.line = sh, input.New(p.Value)
-	p.suggest()
+	p.Suggest()
 	sh.Open(p)
 }
 
 func (p *Prompt) suggesting() bool { return p.menu.Open() }
 
-func (p *Prompt) suggest() {
+// Suggest asks Complete again.
+func (p *Prompt) Suggest() {
 	if p.Complete != nil {
 		p.menu = input.Menu{Items: p.Complete(p.line.Value(), p.line.Cursor())}
 	}
@@ -62,7 +63,7 @@ func (p *Prompt) complete() {
 	s := p.menu.Chosen()
 	p.line.Replace(s.Start, s.Text)
 	p.err = nil
-	p.suggest()
+	p.Suggest()
 }
 
 func (p *Prompt) submit() {
@@ -85,7 +86,7 @@ func (p *Prompt) Type(msg tea.Msg) {
 	if p.line.Type(msg) {
 		p.err = nil
 	}
-	p.suggest()
+	p.Suggest()
 }
 
 // View implements ui.Screen.

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -19,23 +20,8 @@ import (
 
 const sourceKind, outputKind = "source", "output"
 
-// other is a last option of a picker, for something that is not on its list.
-type other struct {
-	label string
-	run   func()
-}
-
-func (e *Editor) pick(heading string, options []dialog.Option, current string, then func(string) error, or *other) {
-	if or != nil {
-		options = append(options, dialog.Option{Value: "+ " + or.label})
-	}
-	(&dialog.Picker{Heading: heading, Options: options, Chosen: []string{current}, Pick: func(value string) {
-		if or != nil && value == "+ "+or.label {
-			or.run()
-		} else {
-			e.sh.Fail(then(value))
-		}
-	}}).Open(e.sh)
+func (e *Editor) pick(heading string, options []dialog.Option, current string, then func(string) error, or *dialog.Other) {
+	(&dialog.Picker{Heading: heading, Options: options, Chosen: []string{current}, Other: or, Pick: func(value string) { e.sh.Fail(then(value)) }}).Open(e.sh)
 }
 
 func (e *Editor) prompt(heading, current, help string, then func(string) error) {
@@ -62,25 +48,25 @@ type request struct {
 
 // askWord asks for a word in the way that suits what it names. The draft must be checked.
 func (e *Editor) askWord(r request, then func(string) error) {
-	typed := func() { e.promptName(r.heading, r.current, r.help, then) }
+	typed := func(text string) { e.promptName(r.heading, cmp.Or(text, r.current), r.help, then) }
 	writes := e.document().Kind(r.path.Node()) == outputKind
 	switch options := e.options(r.path, r.pick); {
 	case r.pick == "file":
 		e.askFile(r.current, then)
 	case r.pick == "type":
-		e.pick(r.heading, dialog.Options(lake.TypeNames...), r.current, then, &other{"another type…", typed})
+		e.pick(r.heading, dialog.Options(lake.TypeNames...), r.current, then, &dialog.Other{Label: "another type…", Run: typed})
 	case r.pick == "object" && writes:
-		e.pick(r.heading, options, r.current, then, &other{"a new object…", func() {
-			e.promptName("Name of the new object", "", "The first run creates it. For another space, write space.Name.", then)
+		e.pick(r.heading, options, r.current, then, &dialog.Other{Label: "a new object…", Run: func(name string) {
+			e.promptName("Name of the new object", name, "The first run creates it. For another space, write space.Name.", then)
 		}})
 	case r.pick == "target" && writes:
-		e.pick(r.heading, options, r.current, then, &other{"a new field…", typed})
+		e.pick(r.heading, options, r.current, then, &dialog.Other{Label: "a new field…", Run: typed})
 	case len(options) > 0:
 		e.pick(r.heading, options, r.current, then, nil)
 	case r.pick == "":
 		e.prompt(r.heading, r.current, r.help, then)
 	default:
-		typed()
+		typed("")
 	}
 }
 
@@ -120,8 +106,12 @@ func (e *Editor) nodeOptions(reader string) (options []dialog.Option) {
 
 func (e *Editor) objectOptions() (options []dialog.Option) {
 	objects, _ := e.checked.snapshot.Objects() // those that can be read are offered
+	widest := 0
 	for _, o := range objects {
-		options = append(options, dialog.Option{Value: o.Name.String(), Note: draw.Plural(o.Files.Rows(), "row") + "  " + o.Label})
+		widest = max(widest, len(draw.Plural(o.Files.Rows(), "row")))
+	}
+	for _, o := range objects {
+		options = append(options, dialog.Option{Value: o.Name.String(), Note: draw.FitRight(draw.Plural(o.Files.Rows(), "row"), widest) + "  " + o.Label})
 	}
 	return options
 }

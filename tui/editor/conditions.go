@@ -1,14 +1,18 @@
 package editor
 
 import (
+	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tarn/engine/edit"
 	"tarn/engine/explore"
+	"tarn/lake"
 	"tarn/tui/dialog"
 	"tarn/tui/grid"
 	"tarn/tui/input"
+	"tarn/tui/ui"
 )
 
 // conditionLines returns a line for each test of a condition, and one that adds another.
@@ -58,11 +62,15 @@ func (f *form) askTest(path edit.Path, label string, c edit.Condition, i int) {
 		tests[i] = text
 		return edit.Condition{Any: c.Any, Tests: slices.DeleteFunc(tests, func(test string) bool { return test == "" })}.String()
 	}
-	asFormula := &other{"a formula…", func() { f.ed.openPart(path, label, "A test that is true or false.", c.Tests[i], with) }}
+	asFormula := &dialog.Other{Label: "a formula…", Run: func(typed string) {
+		if s := f.ed.openPart(path, label, "A test that is true or false.", c.Tests[i], with); typed != "" {
+			s.insert(0, typed)
+		}
+	}}
 	fields := f.document().FormulaFields(f.ed.checked.plan, path)
 	test, simple := edit.ReadTest(c.Tests[i], fields)
 	if !simple && c.Tests[i] != "" || len(fields) == 0 {
-		asFormula.run()
+		asFormula.Run("")
 		return
 	}
 	finish := func(value string) error {
@@ -85,29 +93,45 @@ func (f *form) askTest(path edit.Path, label string, c edit.Condition, i int) {
 			if !test.TakesValue() {
 				return finish("")
 			}
-			f.askTestValue(test, finish)
+			f.askTestValue(path, test, finish)
 			return nil
 		}, asFormula)
 		return nil
 	}, asFormula)
 }
 
-func (f *form) askTestValue(test edit.Test, then func(string) error) {
+// askTestValue asks what a field is compared with, offering the variables and the texts in its first rows.
+func (f *form) askTestValue(path edit.Path, test edit.Test, then func(string) error) {
 	p := &dialog.Prompt{Heading: test.Field.Name + " " + test.Name, Value: test.Value, Submit: then}
 	if p.Help = edit.Title(test.Field.Type.WithArticle()) + ", without quotes"; test.TakesList() {
 		p.Help = "Values between commas, without quotes"
 	}
-	if variables := edit.VariableFields(f.ed.checked.plan); len(variables) > 0 {
+	variables, seen := edit.VariableFields(f.ed.checked.plan), []string(nil)
+	if len(variables) > 0 {
 		p.Help += ", or $ and a variable"
-		p.Complete = func(text string, cursor int) []input.Suggestion {
-			if text == "" || text[0] != '$' {
-				return nil
-			}
-			return suggestions(explore.CompleteFormula(text[:cursor], nil, variables))
-		}
 	}
 	p.Help += "."
+	p.Complete = func(text string, cursor int) (items []input.Suggestion) {
+		if strings.HasPrefix(text, "$") {
+			return suggestions(explore.CompleteFormula(text[:cursor], nil, variables))
+		}
+		for _, value := range seen {
+			if value != text && strings.Contains(strings.ToLower(value), strings.ToLower(text)) {
+				items = append(items, input.Suggestion{Text: value})
+			}
+		}
+		return items
+	}
 	p.Open(f.ed.sh)
+	if n, err := f.ed.checked.plan.Node(path.Node()); err == nil && len(n.Inputs) > 0 && test.Field.Type.Kind == lake.Text && !test.TakesList() {
+		e, spot := f.ed, f.ed.spot(f.ed.checked.plan, n.Inputs[0].Name, 0)
+		ui.Start(e.sh, &f.sampling, "", func(ctx context.Context, _ *ui.Progress) ([]string, error) {
+			return explore.CommonTexts(ctx, e.engine, spot, test.Field.Name)
+		}, func(texts []string, _ error) { // without them, the value is simply typed
+			seen = texts
+			p.Suggest()
+		})
+	}
 }
 
 func suggestions(completions []explore.Completion) (items []input.Suggestion) {

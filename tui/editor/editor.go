@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/edit"
 	"tarn/engine/plan"
@@ -150,10 +151,15 @@ func (e *Editor) change(node, what string, how func(*edit.Document) error) error
 }
 
 func (e *Editor) changed() {
-	if e.sh.Unwritable == "" {
-		e.sh.Fail(e.draft.Keep())
-	}
+	e.keep(e.draft.Transform())
 	e.show()
+}
+
+// keep stores the draft, or a trial of it, against a dropped connection.
+func (e *Editor) keep(t *catalog.Transform) {
+	if e.sh.Unwritable == "" {
+		e.sh.Fail(e.draft.KeepTrial(t))
+	}
 }
 
 func (e *Editor) undo() {
@@ -209,6 +215,8 @@ func (e *Editor) Status() (left, right string) {
 			left = draw.Hint("e opens " + draw.Data(n.Name, 30) + " to mend it.")
 		case !slices.ContainsFunc(e.Plan().Nodes, func(n *plan.Node) bool { return n.Kind == "output" }):
 			left = draw.Hint("a adds the next node. An output ends the transform.")
+		case e.Plan().Problems.Err() == nil:
+			left = draw.Hint("Ctrl+S saves. R shows what a run would write.")
 		}
 	}
 	return left, strings.TrimSpace(right + "  " + e.unsavedMark())

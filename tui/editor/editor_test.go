@@ -262,3 +262,12 @@ func TestStepsAreAddedMovedAndRemoved(t *testing.T) {
 	a.set("add a step", "split").set("Field", "Id").set("On", "g").set("Into", "A, B").Sweep().Press("esc").See("field: Id, on: g, into: A, B")
 	a.goTo("Drop").Press("d").See("2 Split").NotSee("Drop")
 }
+
+func TestPickersOfferValuesAndTakeWhatIsNotListed(t *testing.T) {
+	a := opened(t, totals)
+	a.node("Paid").Press("e")
+	a.set("add a condition", "DonorId", "=").See("▌ d1", "d2", "d3").Sweep().Press("tab", "enter").See("DonorId = 'd1'", "2 rows")
+	a.set("add a condition").Type("Amount * 2 > 4000").See("Enter takes it as a formula").Sweep().Press("enter").See("1 row").Press("enter", "esc")
+	a.node("Save").Press("e")
+	a.set("Object", "Quiz", "").saves("where: IsPaid", "where: IsPaid and DonorId = 'd1' and Amount * 2 > 4000", "object: Totals", "object: Quiz")
+}

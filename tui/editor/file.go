@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"tarn/catalog"
+	"tarn/tui/dialog"
 	"tarn/tui/ui"
 )
 
@@ -32,9 +33,9 @@ func (e *Editor) save(then func()) {
 		finish(err)
 		return
 	}
-	ask(e.sh, "The file has changed", file+" has changed on disk since this draft began.",
-		answer{"o", "overwrite", "Replace the file with the draft", func() { finish(e.draft.Overwrite()) }},
-		answer{"r", "reload", "Take the file; u brings the draft back", e.reload})
+	dialog.Ask(e.sh, "The file has changed", file+" has changed on disk since this draft began.",
+		dialog.Answer{Key: "o", Label: "overwrite", Help: "Replace the file with the draft", Run: func() { finish(e.draft.Overwrite()) }},
+		dialog.Answer{Key: "r", Label: "reload", Help: "Take the file; u brings the draft back", Run: e.reload})
 }
 
 // Leave implements ui.Leaver.
@@ -50,10 +51,10 @@ func (e *Editor) Leave(proceed func()) {
 			}
 		}
 	}
-	ask(e.sh, "Unsaved changes", e.Title()+" has changes that are not in its file.",
-		answer{"s", "save", "Write them to the file", func() { e.save(proceed) }},
-		answer{"k", "keep", "Keep them as a draft, to go on with later", after(e.draft.Keep)},
-		answer{"d", "discard", "Throw them away", after(e.draft.Discard)})
+	dialog.Ask(e.sh, "Unsaved changes", e.Title()+" has changes that are not in its file.",
+		dialog.Answer{Key: "s", Label: "save", Help: "Write them to the file", Run: func() { e.save(proceed) }},
+		dialog.Answer{Key: "k", Label: "keep", Help: "Keep them as a draft, to go on with later", Run: after(e.draft.Keep)},
+		dialog.Answer{Key: "d", Label: "discard", Help: "Throw them away", Run: after(e.draft.Discard)})
 }
 
 // watch has the kernel report changes to the file, so that nothing need poll. Without that, Ctrl+L finds them.

@@ -59,6 +59,18 @@ func TestDraftsOutliveTheWorkbench(t *testing.T) {
 	c.saves("  - name: Large\n    filter: {from: Totals, where: Total > 1000}\n", "", "from: Large", "from: Totals")
 }
 
+func TestAFormulaBeingTypedIsKeptUnlessItIsGivenUp(t *testing.T) {
+	a := opened(t, totals)
+	a.node("Totals").Press("e")
+	a.set("Total =").Type(" + 1").Press("esc", "y")
+	start(t, a.engine).NotSee("unsaved work")
+
+	a.set("Total =").Type(" * 2")
+	b := start(t, a.engine)
+	b.See("unsaved work on T").Press("enter").Sweep().Press("r")
+	b.saves("sum(Amount)", "sum(Amount) * 2")
+}
+
 func TestNothingIsEditedWhenReadOnlyOrUnreadable(t *testing.T) {
 	a := opened(t, "nodes:\n  - name: [\n")
 	a.Press("a").See("press E")

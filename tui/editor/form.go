@@ -32,8 +32,10 @@ type form struct {
 	built   *catalog.Transform // the draft that lines are of
 	cursor  ui.Cursor
 	preview *preview
-	width   int // of the box that holds the lines, as last drawn
-	tabEnds []int
+	// sampling reads values to offer in a condition.
+	sampling ui.Task
+	width    int // of the box that holds the lines, as last drawn
+	tabEnds  []int
 }
 
 func (e *Editor) openForm(node string) *form {
@@ -202,4 +204,8 @@ func (f *form) Title() string {
 }
 
 func (f *form) Status() (left, right string) { return "", f.ed.unsavedMark() }
-func (f *form) Close()                       { f.preview.close() }
+
+func (f *form) Close() {
+	f.preview.close()
+	f.sampling.Cancel()
+}

@@ -42,7 +42,7 @@ func (f *form) View(width, height int) string {
 
 func (f *form) box(width, height int) string {
 	inner, notes := width-2, min(noteHeight, height-5)
-	room := height - 3 - notes
+	room := min(height-3-notes, len(f.lines)+1) // on a tall screen, the help stays near the lines
 	from, to := f.cursor.Fit(int64(len(f.lines)), room)
 	labelWidth := 0
 	for _, l := range f.lines {
@@ -59,7 +59,7 @@ func (f *form) box(width, height int) string {
 	if below := f.cursor.Total - to; below > 0 {
 		more = " ↓ " + draw.Count(below) + " more "
 	}
-	rule := style.Border.Render(" " + draw.Repeat("┄", inner-2-draw.Width(more)) + more)
+	rule := style.Border.Render(" "+draw.Repeat("┄", inner-2-draw.Width(more))) + style.Muted.Render(more)
 	content := draw.Lines(draw.Lines(draw.Frame(draw.Lines(lines...), inner, room)...), rule, draw.Indent(draw.Lines(f.note(inner-2, notes)...)))
 	return draw.Box{Title: f.heading(), Focused: true}.Around(content, width, height)
 }
@@ -147,15 +147,15 @@ func (f *form) note(width, height int) []string {
 		}
 		alarm = draw.Styled(look, clipped(sign+inFormsWords(p.Message), width, max(height-1, 1)))
 	}
-	return append(draw.Styled(style.Muted, clipped(f.line().help, width, height-len(alarm))), alarm...)
+	return append(draw.Styled(style.Muted, clipped(inFormsWords(f.line().help), width, height-len(alarm))), alarm...)
 }
 
 var (
-	yamlExample = regexp.MustCompile(`, as in \w+: \{[^}]*\}|: \[Name as Other\]`)
+	yamlExample = regexp.MustCompile(`, as in \w+: \{[^}]*\}|: \[Name as Other\]|, or a list of [^.]*`)
 	settingName = regexp.MustCompile(`\b(right_fields|right_prefix|add_fields|allow_mismatch|generate_ids|order_by)\b`)
 )
 
-// inFormsWords has a message that was written for the file speak of the form's lines.
+// inFormsWords has a message or a help that was written for the file speak of the form's lines.
 func inFormsWords(message string) string {
 	return settingName.ReplaceAllStringFunc(yamlExample.ReplaceAllString(message, ""), edit.Title)
 }

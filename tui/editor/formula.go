@@ -54,7 +54,7 @@ func (e *Editor) openFormula(path edit.Path, title, help string) {
 	e.openPart(path, title, help, d.At(path).Formula(d.FormulaFields(e.checked.plan, path)), func(text string) string { return text })
 }
 
-func (e *Editor) openPart(path edit.Path, title, help, text string, whole func(string) string) {
+func (e *Editor) openPart(path edit.Path, title, help, text string, whole func(string) string) *formulaScreen {
 	s := &formulaScreen{
 		editor: e, path: path, title: title, help: help, whole: whole,
 		before: e.checked.plan, fields: e.document().FormulaFields(e.checked.plan, path), preview: newPreview(e),
@@ -67,6 +67,7 @@ func (e *Editor) openPart(path edit.Path, title, help, text string, whole func(s
 	s.original, e.busyTyping = s.area.Value(), true
 	s.try()
 	e.sh.Push(s)
+	return s
 }
 
 func (s *formulaScreen) suggesting() bool { return s.menu.Open() }
@@ -155,6 +156,9 @@ func (s *formulaScreen) try() {
 	if e.sh.Fail(err) {
 		return
 	}
+	if s.edits > 0 {
+		e.keep(t)
+	}
 	values := engine.ValuesFor(t, e.Values())
 	ui.Start(e.sh, &s.trying, "Checking", func(ctx context.Context, _ *ui.Progress) (*plan.Plan, error) {
 		return e.engine.Check(ctx, t, values)
@@ -188,16 +192,22 @@ func (s *formulaScreen) subjects(text string) []string {
 
 func (s *formulaScreen) accept() {
 	if s.area.Value() == s.original || !s.editor.sh.Fail(s.editor.changeAt(s.path, s.write)) {
+		s.editor.keep(s.editor.draft.Transform())
 		s.editor.sh.Pop()
 	}
 }
 
 func (s *formulaScreen) Leave(proceed func()) {
-	if s.area.Value() == s.original {
+	leave := func() {
+		s.edits++ // so that no trial is still to come
+		s.editor.keep(s.editor.draft.Transform())
 		proceed()
+	}
+	if s.area.Value() == s.original {
+		leave()
 		return
 	}
-	(&dialog.Confirm{Heading: "Leave the formula", Text: "What you typed is not in the draft. Enter in the formula puts it there.", Verb: "discard it", Yes: proceed}).Open(s.editor.sh)
+	(&dialog.Confirm{Heading: "Leave the formula", Text: "What you typed is not in the draft. Enter in the formula puts it there.", Verb: "discard it", Yes: leave}).Open(s.editor.sh)
 }
 
 func (s *formulaScreen) Close() {

@@ -156,7 +156,9 @@ func (f *form) entryLines(head line) (lines []line) {
 	}
 	add := adder(head.path, "", "add", head.help, func() { f.addEntry(head.path) })
 	if lines == nil && defaultOf(s) != "" {
-		add.placeholder += "; without any, " + defaultOf(s)
+		add.placeholder += " (now " + defaultOf(s) + ")"
+	} else if slices.Equal(head.path, edit.Variables) {
+		add.placeholder += " a variable"
 	}
 	if lines = append(lines, add); s.Keys == "target" {
 		lines = append(lines, adder(head.path.To("by name"), "", "add all that match by name", "Maps each incoming field to the object's field of the same name.", func() { f.mapByName(head.path) }))

@@ -56,7 +56,7 @@ func (e *Editor) pickKind(heading string, kinds []plan.Kind, then func(plan.Kind
 		about, _, _ := strings.Cut(kind.Help, ". ")
 		options = append(options, dialog.Option{Value: kind.Name, Note: strings.TrimSuffix(about, ".")})
 	}
-	(&dialog.Picker{Heading: heading, Options: options, Pick: func(name string) {
+	(&dialog.Picker{Heading: heading, Options: options, Chosen: []string{"filter"}, Pick: func(name string) {
 		kind, _ := plan.KindNamed(name)
 		then(kind)
 	}}).Open(e.sh)
@@ -122,7 +122,7 @@ func (e *Editor) addSource() {
 		}
 	}
 	e.whenChecked(func() {
-		e.pick("Add a source that reads", e.objectOptions(), "", add("object"), &other{"a file…", func() { e.askFile("", add("file")) }})
+		e.pick("Add a source that reads", e.objectOptions(), "", add("object"), &dialog.Other{Label: "a file…", Run: func(path string) { e.askFile(path, add("file")) }})
 	})
 }
 

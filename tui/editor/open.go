@@ -70,14 +70,12 @@ func (t *Tab) offerDraft(name string, otherwise func()) {
 	if t.sh.Fail(err) {
 		return
 	}
-	ask(t.sh, "Unsaved draft", name+" was left with changes that were never saved.",
-		answer{"r", "restore", "Go on with them", func() { t.start(draft) }},
-		answer{"d", "discard", "Throw them away", func() {
-			if !t.sh.Fail(draft.Discard()) {
-				t.findDrafts()
-				otherwise()
-			}
-		}})
+	dialog.OfferDraft(t.sh, name+" was left with changes that were never saved.", func() { t.start(draft) }, func() {
+		if !t.sh.Fail(draft.Discard()) {
+			t.findDrafts()
+			otherwise()
+		}
+	})
 }
 
 func (t *Tab) create() {

@@ -70,7 +70,10 @@ func (p *preview) show(in *plan.Plan, node string, step int, lead []string) {
 		before = n.Inputs[0].Result.Fields
 	}
 	e := p.editor
-	spot := engine.Spot{Transform: in.Transform, Values: engine.ValuesFor(in.Transform, e.Values()), Node: n.Name, Step: step}
+	spot := e.spot(in, n.Name, step)
+	if lead == nil && len(n.Result.Key) <= 2 {
+		lead = n.Result.Key
+	}
 	ui.Start(e.sh, &p.task, "Reading rows", func(ctx context.Context, _ *ui.Progress) (engine.Preview, error) {
 		return e.engine.Preview(ctx, spot, 0, previewRows)
 	}, func(rows engine.Preview, err error) {
@@ -80,8 +83,25 @@ func (p *preview) show(in *plan.Plan, node string, step int, lead []string) {
 		}
 		if p.box.Note = draw.Plural(rows.Total, "row"); !rows.Exact {
 			p.box.Note = "more than " + p.box.Note
+			p.count(spot)
 		}
 		p.take(rows.Rows, before, lead)
+	})
+}
+
+func (e *Editor) spot(in *plan.Plan, node string, step int) engine.Spot {
+	return engine.Spot{Transform: in.Transform, Values: engine.ValuesFor(in.Transform, e.Values()), Node: node, Step: step}
+}
+
+// count makes the number of rows exact, unseen. The next preview cancels it.
+func (p *preview) count(spot engine.Spot) {
+	e := p.editor.engine
+	ui.Start(p.editor.sh, &p.task, "", func(ctx context.Context, _ *ui.Progress) (engine.Counts, error) {
+		return e.Count(ctx, spot)
+	}, func(counts engine.Counts, err error) {
+		if err == nil {
+			p.box.Note = draw.Plural(counts.Rows, "row")
+		}
 	})
 }
 

@@ -36,6 +36,8 @@ type Pane[T any] struct {
 	Group func(T) string
 	// Activate, if not nil, is called by a click on the selected item.
 	Activate func()
+	// NoMatch, if not "", is what to say when fuzzy find leaves nothing.
+	NoMatch string
 
 	entries []entry[T]
 	shown   []match // the entries that match the query, best first

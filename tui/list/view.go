@@ -16,7 +16,11 @@ const gap = 2 // cells between columns, and before the first
 func (p *Pane[T]) View(width, height int) string {
 	var lines []string
 	if p.finding {
-		lines = append(lines, style.Accent.Render("/ ")+p.query.View(width-gap))
+		position := ""
+		if p.Columns[0].Title == "" && len(p.outline()) >= height { // a list with titles has it in its box's corner
+			position = " " + p.Position()
+		}
+		lines = append(lines, style.Accent.Render("/ ")+p.query.View(width-gap-len(position))+style.Muted.Render(position))
 	}
 	widths := p.fit(width - gap)
 	if p.Columns[0].Title != "" && len(p.shown) > 0 {
@@ -24,7 +28,7 @@ func (p *Pane[T]) View(width, height int) string {
 	}
 	p.clicks = slices.Repeat([]int{-1}, len(lines))
 	if len(p.shown) == 0 && p.finding {
-		return draw.Lines(append(lines, style.Muted.Render("  Nothing matches"))...)
+		return draw.Lines(append(lines, style.Muted.Render(draw.Cut("  "+cmp.Or(p.NoMatch, "Nothing matches"), width)))...)
 	}
 	room := max(height-len(lines), 1)
 	p.cursor.Fit(int64(len(p.shown)), room)
@@ -43,6 +47,14 @@ func (p *Pane[T]) View(width, height int) string {
 		}
 	}
 	return draw.Lines(lines...)
+}
+
+// Width returns the cells that would show every column in full.
+func (p *Pane[T]) Width() (cells int) {
+	for _, w := range p.widths {
+		cells += gap + w
+	}
+	return cells
 }
 
 // Position returns "3 of 12", for the corner of a box.

@@ -93,7 +93,7 @@ func (it item) schedule() string {
 	if !it.IsActive() {
 		return "inactive"
 	}
-	return cmp.Or(it.Schedule.Text, "on demand")
+	return cmp.Or(it.Schedule.Text, "unscheduled")
 }
 
 func (it item) label() string {

@@ -51,7 +51,9 @@ func (sh *Shell) statusLines(width, most int) []string {
 	}
 	var left, right string
 	if r, ok := sh.Top().(Reporter); ok {
-		left, right = r.Status()
+		if left, right = r.Status(); sh.Dialog() != nil {
+			left = "" // it would speak of keys that the dialog now has
+		}
 	}
 	if j := sh.slow(); j != nil {
 		left, right = j.indicator(), ""
