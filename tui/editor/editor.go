@@ -4,10 +4,8 @@ package editor
 
 import (
 	"bytes"
-	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -30,10 +28,8 @@ type Editor struct {
 	draft  *edit.Draft
 
 	// checked is of the latest draft whose check has come back.
-	checked  checked
-	checking ui.Task
-	arriving chan checked
-	waiting  []func()
+	checked checked
+	waiting []func()
 	// edited is the node that the last change was made in.
 	edited string
 
@@ -49,6 +45,7 @@ type checked struct {
 func open(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, draft *edit.Draft) *Editor {
 	ed := &Editor{Screen: graph.New(sh, e, runner, draft.Transform()), sh: sh, engine: e, draft: draft}
 	ed.Advice = "Press a to add the first: a source, which reads an object."
+	ed.Checked = ed.adopt
 	ed.watch()
 	sh.Push(ed)
 	return ed
@@ -61,35 +58,17 @@ func (e *Editor) Refresh() {
 	}
 }
 
-// show checks the draft, and draws it if the graph is in view.
-func (e *Editor) show() {
-	if e.sh.Top() == ui.Screen(e) {
-		e.SetDraft(e.draft.Transform())
-	}
-	t, values, arriving := e.draft.Transform(), engine.ValuesFor(e.draft.Transform(), e.Values()), make(chan checked, 1)
-	e.arriving = arriving
-	ui.Start(e.sh, &e.checking, "Checking", func(ctx context.Context, _ *ui.Progress) (c checked, err error) {
-		if c.snapshot, err = e.engine.Snapshot(); err != nil {
-			return c, err
-		}
-		if c.plan, err = e.engine.Check(ctx, t, values); err == nil {
-			arriving <- c
-		}
-		return c, err
-	}, func(c checked, err error) {
-		if e.sh.Fail(err) {
-			e.waiting = nil
-		} else {
-			e.adopt(c)
-		}
-	})
-}
+// show checks the draft and draws it.
+func (e *Editor) show() { e.SetDraft(e.draft.Transform()) }
 
-func (e *Editor) adopt(c checked) {
+func (e *Editor) adopt(p *plan.Plan, snapshot *lake.Snapshot) {
 	before, waiting := e.checked.plan, e.waiting
-	e.checked, e.waiting = c, nil
-	if before != nil && !bytes.Equal(before.Transform.Source, c.plan.Transform.Source) {
-		if text := breakage(before, c.plan, e.edited); text != "" {
+	if e.waiting = nil; p == nil {
+		return
+	}
+	e.checked = checked{p, snapshot}
+	if before != nil && !bytes.Equal(before.Transform.Source, p.Transform.Source) {
+		if text := breakage(before, p, e.edited); text != "" {
 			e.sh.Warn("That breaks " + text + " (u undoes it)")
 		}
 	}
@@ -115,20 +94,14 @@ func breakage(before, after *plan.Plan, edited string) string {
 // whenChecked runs then once e.checked is of the draft as it now is. A check
 // that is nearly done is waited for, so that keys typed ahead reach the dialog that then opens.
 func (e *Editor) whenChecked(then func()) {
-	const patience = 250 * time.Millisecond
-	if !e.checking.Running() && e.checked.plan != nil && e.checked.plan.Transform == e.draft.Transform() {
+	if !e.Checking() && e.checked.plan != nil && e.checked.plan.Transform == e.draft.Transform() {
 		then()
 		return
 	}
-	if e.waiting = []func(){then}; !e.checking.Running() {
+	if e.waiting = []func(){then}; !e.Checking() {
 		e.show()
 	}
-	select {
-	case c := <-e.arriving:
-		e.checking.Cancel()
-		e.adopt(c)
-	case <-time.After(patience):
-	}
+	e.Hurry()
 }
 
 // document returns the draft's tree. If the text cannot be taken apart, it is that of an empty transform.
@@ -232,6 +205,5 @@ func (e *Editor) unsavedMark() string {
 // Close implements ui.Closer.
 func (e *Editor) Close() {
 	e.stopWatching()
-	e.checking.Cancel()
 	e.Screen.Close()
 }

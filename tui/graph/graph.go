@@ -9,6 +9,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -23,15 +24,17 @@ import (
 type Screen struct {
 	// Advice is shown where a transform has no nodes.
 	Advice string
+	// Checked, if not nil, is told of each check as it comes back. Both are nil if it failed.
+	Checked func(*plan.Plan, *lake.Snapshot)
 
 	sh     *ui.Shell
 	engine *engine.Engine
 	runner *runs.Runner
 
 	transform *catalog.Transform
-	isDraft   bool
 	values    map[string]string
 	checking  ui.Task
+	arriving  chan checked // the check under way, for Hurry
 	checked   checked
 	failure   error // why there is no plan
 
@@ -57,21 +60,21 @@ type stop struct {
 
 // checked is a plan and what it was made from.
 type checked struct {
-	plan   *plan.Plan
-	values map[string]string
-	commit int64
+	plan     *plan.Plan
+	values   map[string]string
+	snapshot *lake.Snapshot
 }
 
-// New returns the screen of a saved transform. Push it.
+// New returns the screen of a transform. Push it.
 func New(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, t *catalog.Transform) *Screen {
 	s := &Screen{sh: sh, engine: e, runner: runner, transform: t, grid: grid.New(sh), Advice: "Add some to " + t.File + "."}
 	s.picture.folded = map[string]bool{}
 	return s
 }
 
-// SetDraft shows a transform that need not be saved, once it is checked. From then on the file is not read again.
+// SetDraft shows a transform that need not be saved, once it is checked.
 func (s *Screen) SetDraft(t *catalog.Transform) {
-	s.transform, s.isDraft = t, true
+	s.transform = t
 	s.Refresh()
 }
 
@@ -104,33 +107,49 @@ func (s *Screen) InRows() bool { return s.inRows }
 
 // Refresh implements ui.Refresher.
 func (s *Screen) Refresh() {
-	t, isDraft, values := s.transform, s.isDraft, s.values
+	t, values, arriving := s.transform, s.Values(), make(chan checked, 1)
+	s.arriving = arriving
 	ui.Start(s.sh, &s.checking, "Checking", func(ctx context.Context, _ *ui.Progress) (c checked, err error) {
-		snapshot, err := s.engine.Snapshot()
-		if err == nil && !isDraft {
-			t, err = s.engine.Workspace.Transform(t.Name)
-		}
-		if err != nil {
+		c.values = values
+		if c.snapshot, err = s.engine.Snapshot(); err != nil {
 			return c, err
 		}
-		c = checked{values: engine.ValuesFor(t, values), commit: snapshot.Seq}
-		c.plan, err = s.engine.Check(ctx, t, c.values)
+		if c.plan, err = s.engine.Check(ctx, t, values); err == nil {
+			arriving <- c
+		}
 		return c, err
-	}, func(c checked, err error) {
-		if s.failure = err; !s.sh.Fail(err) {
-			s.adopt(c)
-		}
-		if s.next != nil {
-			s.at, s.next = *s.next, nil
-		}
-		s.settle()
-	})
+	}, s.arrive)
+}
+
+// Hurry waits a moment for the check under way, and takes it at once if it comes.
+func (s *Screen) Hurry() {
+	const patience = 250 * time.Millisecond
+	select {
+	case c := <-s.arriving:
+		s.checking.Cancel()
+		s.arrive(c, nil)
+	case <-time.After(patience):
+	}
+}
+
+func (s *Screen) arrive(c checked, err error) {
+	if s.failure = err; s.sh.Fail(err) {
+		c = checked{}
+	} else {
+		s.adopt(c)
+	}
+	if s.next != nil {
+		s.at, s.next = *s.next, nil
+	}
+	if s.settle(); s.Checked != nil {
+		s.Checked(c.plan, c.snapshot)
+	}
 }
 
 // adopt takes a new plan, unless the rows that were read for the old one still hold.
 func (s *Screen) adopt(c checked) {
 	s.transform = c.plan.Transform
-	if old := s.checked; old.plan != nil && old.commit == c.commit && maps.Equal(old.values, c.values) &&
+	if old := s.checked; old.plan != nil && old.snapshot.Seq == c.snapshot.Seq && maps.Equal(old.values, c.values) &&
 		bytes.Equal(old.plan.Transform.Source, s.transform.Source) && !readsFiles(c.plan) && !readsFiles(old.plan) && !s.store.troubled() {
 		return
 	}

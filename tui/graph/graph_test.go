@@ -5,9 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tarn/catalog"
 	"tarn/tui"
-	"tarn/tui/graph"
 	"tarn/tui/tuitest"
 )
 
@@ -141,14 +139,8 @@ func TestRowsFollowVariablesAndWrites(t *testing.T) {
 
 func TestADraftIsCheckedAgainAndKeepsThePlace(t *testing.T) {
 	d := open(t, shops(t), tidy).Press("]", "]", "]")
-	s := d.Shell.Top().(*graph.Screen)
-	s.SetDraft(catalog.ParseTransform("T", []byte(strings.Replace(tidy, "Amount * 2", "Amount * 3", 1))))
-	d.Settle().See("step 2 of 3").SeeRow("4", "40", "120")
-	s.SetDraft(catalog.ParseTransform("T", []byte(strings.ReplaceAll(tidy, "Served", "Sold"))))
-	s.Select("Sold", 0)
-	if node, _ := d.Settle().Press("ctrl+l").See("┃ Sold").Shell.Top().(*graph.Screen).Selection(); node.Kind != "join" {
-		t.Errorf("the selection is a %s", node.Kind)
-	}
+	d.Press("e", "enter", "backspace").Type("3").Press("enter", "esc").See("step 2 of 3").SeeRow("4", "40", "120")
+	d.Press("G", "{", "n").Type("Sold").Press("enter", "ctrl+l").See("┃ Sold", "─ Sold ─")
 }
 
 func TestTheMouseChoosesNodesStepsViewsAndRows(t *testing.T) {
