@@ -147,8 +147,15 @@ func (e *Engine) visit(ctx context.Context, spot Spot, work func(*duck.DB, *plan
 
 // evaluate plans a transform, and calls work once the nodes that choose picks are safe to read.
 func (e *Engine) evaluate(ctx context.Context, t *catalog.Transform, values map[string]string, choose func(*plan.Plan) ([]*plan.Node, error), work func(*duck.DB) error) error {
+	return e.EvaluateMarked(ctx, t, values, nil, choose, work)
+}
+
+// EvaluateMarked is evaluate for a plan that marks some rows, so that they can be followed.
+func (e *Engine) EvaluateMarked(ctx context.Context, t *catalog.Transform, values map[string]string, marks map[plan.Place]string,
+	choose func(*plan.Plan) ([]*plan.Node, error), work func(*duck.DB) error,
+) error {
 	err := e.read(func(env plan.Env) error {
-		env.Values = values
+		env.Values, env.Marks = values, marks
 		p := plan.Build(ctx, t, env)
 		nodes, err := choose(p)
 		if err != nil {

@@ -164,3 +164,16 @@ func (t Transition) laterWrites() (writes []string, err error) {
 func (o *Object) Rearranged(files Files) Change {
 	return Change{Name: o.Name, Definition: o.Definition, Files: files, sameAs: &o.contents}
 }
+
+// Contents returns the earliest version that held what this one does: compacting and undoing add versions, but no new contents.
+func (o *Object) Contents() int64 { return o.contents }
+
+// Dropped returns the objects that were dropped and not made again, each at the version that dropped it.
+func (s *Snapshot) Dropped() (dropped []*Object) {
+	for _, folder := range s.folders {
+		if o, _ := s.load(folder); o != nil && o.Dropped { // Objects reports what cannot be read
+			dropped = append(dropped, o)
+		}
+	}
+	return dropped
+}

@@ -29,8 +29,8 @@ func AsText(e Expr) Expr {
 	return Expr{SQL: sql, Type: text}
 }
 
-// shown is AsText, with bytes in hexadecimal.
-func shown(e Expr) string {
+// Shown is AsText, with bytes in hexadecimal.
+func Shown(e Expr) string {
 	if e.Type.Kind == lake.Bytes {
 		return "('0x' || lower(hex(" + e.SQL + ")))"
 	}
@@ -61,12 +61,12 @@ func nestedJSON(e Expr) string {
 func itemJSON(e Expr) string {
 	sql := quotedJSON
 	if t := e.Type; t.Numeric() || t.Nested() || t.Kind == lake.Boolean {
-		sql = shown
+		sql = Shown
 	}
 	if e.Type.Kind == lake.Float {
-		return "coalesce(CASE WHEN isfinite(" + e.SQL + ") THEN " + shown(e) + " ELSE " + quotedJSON(e) + " END, 'null')"
+		return "coalesce(CASE WHEN isfinite(" + e.SQL + ") THEN " + Shown(e) + " ELSE " + quotedJSON(e) + " END, 'null')"
 	}
 	return "coalesce(" + sql(e) + ", 'null')"
 }
 
-func quotedJSON(e Expr) string { return "to_json(" + shown(e) + ")::VARCHAR" }
+func quotedJSON(e Expr) string { return "to_json(" + Shown(e) + ")::VARCHAR" }

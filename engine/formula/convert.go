@@ -61,7 +61,7 @@ func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
 
 // orFail evaluates the template attempt, and raises an error about args[0] where it gives null though no argument is.
 func (s Site) orFail(attempt string, t lake.Type, complaint string, args ...Expr) Expr {
-	value := "left(" + shown(Expr{SQL: "{0}", Type: args[0].Type}) + ", 200)"
+	value := "left(" + Shown(Expr{SQL: "{0}", Type: args[0].Type}) + ", 200)"
 	if args[0].Type.Kind == lake.Text {
 		value = `'"' || ` + value + ` || '"'`
 	}

@@ -117,15 +117,25 @@ func (p *parser) expression() *node {
 // chain reads operands joined by one operator into one node, so that a long
 // list of conditions is not a deep one.
 func (p *parser) chain(word string, operand func() *node) *node {
-	args := []*node{operand()}
+	var args []*node
+	var texts []string
+	read := func() {
+		start := p.peek().Start
+		if args = append(args, operand()); p.err == nil {
+			texts = append(texts, p.text[start:p.tokens[p.at-1].End])
+		}
+	}
+	read()
 	token := p.peek()
 	for p.accept(word) {
-		args = append(args, operand())
+		read()
 	}
 	if len(args) == 1 {
 		return args[0]
 	}
-	return p.operator(token, word, args...)
+	n := p.operator(token, word, args...)
+	n.texts = texts
+	return n
 }
 
 func (p *parser) negation() *node {

@@ -28,6 +28,8 @@ type node struct {
 	typ   lake.Type
 	args  []*node
 	depth int
+	// texts are the args of an "and" or an "or", as written.
+	texts []string
 
 	distinct bool
 	filter   *node
@@ -81,6 +83,25 @@ func References(text string) (tokens []Token) {
 		})
 	}
 	return tokens
+}
+
+// Conjuncts returns the parts of a condition that "and" joins, as written.
+func Conjuncts(text string) []string {
+	root, err := parse(text)
+	if err != nil {
+		return []string{text}
+	}
+	return root.conjuncts(text)
+}
+
+func (n *node) conjuncts(text string) (parts []string) {
+	if n.kind != operatorNode || n.name != "and" || n.texts == nil {
+		return []string{text}
+	}
+	for i, arg := range n.args {
+		parts = append(parts, arg.conjuncts(n.texts[i])...)
+	}
+	return parts
 }
 
 // Lint returns the first fault that shows without knowing any field: in the

@@ -171,8 +171,9 @@ func (b *builder) build(n *Node) {
 			b.fail(n.Line, "it leaves no fields")
 		}
 	}
-	if n.Result != nil && n.Result.Name == "" {
-		n.Result.Name = n.Name
+	if n.Result != nil {
+		n.Result.Name = cmp.Or(n.Result.Name, n.Name)
+		b.mark(0, n.Result)
 	}
 	n.Sound = n.Sound && n.Result != nil && n.Problems.Err() == nil
 }

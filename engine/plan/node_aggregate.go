@@ -54,6 +54,7 @@ func (b *builder) grouping(in *Relation, by, orderBy catalog.Words) *grouping {
 	}
 	for _, c := range g.by {
 		f, _ := in.Fields.Find(c.source)
+		b.node.Routing.By = append(b.node.Routing.By, f.Name)
 		g.group.By = append(g.group.By, formula.Binding{Name: f.Name, Expr: formula.Column(f)})
 	}
 	g.columns = slices.Clone(g.by)
@@ -64,10 +65,11 @@ func (b *builder) grouping(in *Relation, by, orderBy catalog.Words) *grouping {
 func (g *grouping) add(name catalog.Word, f catalog.Formula, only string) {
 	group, scope := g.group, g.scope(g.in, name.Text)
 	group.Only, scope.Group = only, &group
-	g.columns = g.addNew(g.columns, name, g.formula(f, scope).Expr)
+	compiled := g.formula(f, scope)
+	g.columns = g.addNew(g.columns, name, compiled.Expr, g.in.gives(f.Text, compiled.Fields...))
 }
 
 func (g *grouping) result() *Relation {
-	sql := "SELECT " + selectList(g.columns) + " FROM " + g.in.ref() + " GROUP BY (" + sqltext.Each(g.by, ", ", func(c column) string { return c.sql }) + ")"
-	return &Relation{Fields: fieldsOf(g.columns), SQL: sql, Inputs: []*Relation{g.in}, Key: fieldsOf(g.by).Names(), Unique: true}
+	sql := "SELECT " + selectList(g.columns) + g.in.carriedByGroup() + " FROM " + g.in.ref() + " GROUP BY (" + sqltext.Each(g.by, ", ", func(c column) string { return c.sql }) + ")"
+	return &Relation{Fields: fieldsOf(g.columns), SQL: sql, Inputs: []*Relation{g.in}, Key: fieldsOf(g.by).Names(), Unique: true, made: g.columns, marked: g.in.marked}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"tarn/catalog"
@@ -37,6 +38,7 @@ func (s *appended) build(b *builder, in []*Relation) *Relation {
 	}
 	result := &Relation{Inputs: in, Steady: true, Key: in[0].Key}
 	var selects []string
+	result.marked = slices.ContainsFunc(in, (*Relation).Marked)
 	for n, r := range in {
 		var columns []column
 		var lacks []string
@@ -54,10 +56,20 @@ func (s *appended) build(b *builder, in []*Relation) *Relation {
 		}
 		if n == 0 || b.node.Problems.Err() == nil {
 			origin, _ := formula.Constant(lake.Text.Type(), b.node.Inputs[n].Name) // any text is text
-			columns = b.addNew(columns, s.SourceField, origin)
-			result.Fields = fieldsOf(columns)
+			columns = b.addNew(columns, s.SourceField, origin, &Origin{Formula: "the name of the row's node"})
+			result.Fields, result.made = fieldsOf(columns), columns
 		}
-		selects, result.Steady = append(selects, "SELECT "+selectList(columns)+" FROM "+r.ref()), result.Steady && r.Steady
+		mark := r.carried()
+		if result.marked && !r.marked {
+			mark = ", false AS " + MarkColumn
+		}
+		selects, result.Steady = append(selects, "SELECT "+selectList(columns)+mark+" FROM "+r.ref()), result.Steady && r.Steady
+	}
+	for i, f := range fields[:min(len(fields), len(result.made))] {
+		result.made[i].origin = &Origin{}
+		for _, r := range in {
+			result.made[i].origin.From = append(result.made[i].origin.From, r.refs(f.Name)...)
+		}
 	}
 	result.SQL = strings.Join(selects, "\n  UNION ALL ")
 	return result

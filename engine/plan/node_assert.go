@@ -21,7 +21,9 @@ type assert struct {
 
 func (s *assert) build(b *builder, in []*Relation) *Relation {
 	b.node.Summary = cmp.Or(s.Message, s.That.Text)
-	broken := b.view("broken", "rows that break it", in[0].where(b.condition(s.That, b.scope(in[0], ""))+" IS NOT TRUE"))
+	condition := b.condition(s.That, b.scope(in[0], ""))
+	b.routeConditions(in[0], s.That.Text, condition)
+	broken := b.view("broken", "rows that break it", in[0].where(condition+" IS NOT TRUE"))
 	broken.Warn = true
 	severity := Fail
 	if s.Otherwise == "warn" {

@@ -19,11 +19,13 @@ type deduplicate struct {
 }
 
 func (s *deduplicate) build(b *builder, in []*Relation) *Relation {
-	by, order := b.fields(in[0], s.By), b.order(in[0], s.OrderBy).SQL()
+	b.node.Routing = Routing{By: b.fields(in[0], s.By), Order: b.order(in[0], s.OrderBy), Keeps: "1"}
+	by, order := b.node.Routing.By, b.node.Routing.Order.SQL()
 	result := in[0].subset(in[0].firstRows(sqltext.Columns("", by), order, "1"))
 	if b.node.Summary = "by " + strings.Join(by, ", "); len(by) == 0 {
 		by = in[0].Fields.Names()
-		b.node.Summary, result.SQL = "whole rows", "SELECT DISTINCT * FROM "+in[0].ref()
+		b.node.Summary, result.SQL = "whole rows", "SELECT "+sqltext.Columns("", by)+in[0].carriedByGroup()+" FROM "+in[0].ref()+" GROUP BY ALL"
+		b.node.Routing = Routing{By: by}
 	}
 	dropped := in[0].subset("SELECT * FROM " + in[0].ref() + " QUALIFY row_number() OVER (" + partitionBy(sqltext.Columns("", by)) + "ORDER BY " + commas(order, in[0].ties()) + ") > 1")
 	dropped.Steady = false

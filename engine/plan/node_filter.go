@@ -14,6 +14,7 @@ type filter struct {
 func (s *filter) build(b *builder, in []*Relation) *Relation {
 	b.node.Summary = s.Where.Text
 	condition := b.condition(s.Where, b.scope(in[0], ""))
+	b.routeConditions(in[0], s.Where.Text, condition)
 	b.view("dropped", "rows dropped", in[0].where(condition+" IS NOT TRUE"))
 	return in[0].where(condition)
 }

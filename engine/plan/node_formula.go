@@ -83,6 +83,7 @@ func (s *formulas) build(b *builder, in []*Relation) *Relation {
 				return result
 			}
 			current = b.part(fmt.Sprintf("step %d", i+1), result)
+			b.mark(i+1, current)
 			b.node.Steps = append(b.node.Steps, Step{
 				Summary: a.name + " " + strings.Join(about, ", "), About: about, Formulas: slices.Clone(b.node.Formulas[earlier:]), Result: current,
 			})
@@ -122,7 +123,7 @@ func (s step) set(b *builder, in *Relation) (*Relation, []string) {
 		scope.CanExplode = true
 		f := b.formula(entry.Value, scope)
 		if b.ok(entry.Key.Line, lake.ValidFieldName(entry.Key.Text)) {
-			columns, exploded, fresh = setColumn(columns, computed(entry.Key.Text, f.Expr)), f.Explodes, append(fresh, entry.Key.Text)
+			columns, exploded, fresh = setColumn(columns, computed(entry.Key.Text, f.Expr).from(in.gives(entry.Value.Text, f.Fields...))), f.Explodes, append(fresh, entry.Key.Text)
 		}
 	}
 	return finish(), s.Set.Keys()
@@ -155,7 +156,8 @@ func (s step) cast(b *builder, in *Relation) (*Relation, []string) {
 	for _, entry := range s.Cast {
 		t := b.parseType(entry.Value)
 		if f, ok := b.field(in, entry.Key); ok {
-			columns = setColumn(columns, computed(f.Name, b.convert(in, entry.Key, formula.Column(f), t, formula.Cast)))
+			cast := computed(f.Name, b.convert(in, entry.Key, formula.Column(f), t, formula.Cast))
+			columns = setColumn(columns, cast.from(in.gives("cast to "+t.String(), f.Name)))
 		}
 	}
 	return in.project(columns), s.Cast.Keys()

@@ -55,17 +55,17 @@ func (s *hierarchy) build(b *builder, inputs []*Relation) *Relation {
 	s.checkTree(b, in, id, links, tree)
 
 	columns := columnsOf(in.Fields, "l")
-	add := func(name catalog.Word, sql string, t lake.Type) {
-		columns = b.addNew(columns, name, formula.Expr{SQL: sqltext.Cast(sql, t), Type: t})
+	add := func(name catalog.Word, sql string, t lake.Type, label string) {
+		columns = b.addNew(columns, name, formula.Expr{SQL: sqltext.Cast(sql, t), Type: t}, in.gives("the tree of "+b.node.Summary, id.Name, s.Parent.Text, label))
 	}
 	ancestors := treeChain + "[2:]"
 	if s.IncludeSelf {
 		ancestors = treeChain
 	}
-	add(s.Ancestors, ancestors, lake.ListOf(id.Type))
-	add(s.Path, treePath, lake.Text.Type())
-	add(s.Depth, "len("+treeChain+") - 1", lake.Integer.Type())
-	add(s.Root, treeChain+"[-1]", id.Type)
+	add(s.Ancestors, ancestors, lake.ListOf(id.Type), "")
+	add(s.Path, treePath, lake.Text.Type(), s.PathOf.Text)
+	add(s.Depth, "len("+treeChain+") - 1", lake.Integer.Type(), "")
+	add(s.Root, treeChain+"[-1]", id.Type, "")
 
 	own := widened("l", id, p.types[0])
 	result := &Relation{Inputs: []*Relation{in, tree}, Key: []string{id.Name}, Unique: true}
@@ -73,6 +73,7 @@ func (s *hierarchy) build(b *builder, inputs []*Relation) *Relation {
 	if len(s.Rollup) > 0 {
 		totals := s.rollup(b, in, own, tree)
 		for i, c := range columnsOf(totals.Fields.Without(treeID), "r") {
+			c.origin = totals.gives("", c.Name)
 			columns = b.add(columns, c, s.Rollup[i].Key.Line, "choose another name")
 		}
 		result.Inputs = append(result.Inputs, totals)
@@ -81,7 +82,8 @@ func (s *hierarchy) build(b *builder, inputs []*Relation) *Relation {
 	if len(columns) == len(in.Fields) && len(b.node.Problems) == 0 {
 		b.fail(0, "say what to add: ancestors, path, depth, root or rollup")
 	}
-	result.Fields, result.SQL = fieldsOf(columns), "SELECT "+selectList(columns)+" FROM "+joins
+	result.Fields, result.SQL = fieldsOf(columns), "SELECT "+selectList(columns)+carriedByPair(in, &Relation{})+" FROM "+joins
+	result.made, result.marked = columns, in.marked
 	return result
 }
 

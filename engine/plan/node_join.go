@@ -46,6 +46,7 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	if s.Type != "cross" {
 		p.viewUnmatched(b)
 	}
+	route := p.route(b, s.Type)
 	left := b.picked(p.left, "l", s.LeftFields, "")
 	if s.Type == "semi" || s.Type == "anti" {
 		matched := b.part(s.Type, p.leftRows(strings.ToUpper(s.Type), p.right))
@@ -55,12 +56,18 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	}
 	right := s.mergeKeys(p, left, b.picked(p.right, "r", s.RightFields, s.RightPrefix.Text))
 
+	for i, c := range right {
+		right[i].origin = p.right.gives("", c.source)
+	}
+
 	matches, how := p.right, strings.ToUpper(s.Type)
-	switch order := b.order(p.right, s.OrderBy); {
+	b.node.Routing.Order = b.order(p.right, s.OrderBy)
+	switch order := b.node.Routing.Order; {
 	case s.Type == "lookup" && s.Gather:
-		matches, how = gatherMatches(b, p, right, order), "LEFT"
+		matches, how, route.Type = gatherMatches(b, p, right, order), "LEFT", "gather"
 	case s.Type == "lookup":
 		matches, how = p.firstMatches(b, order), "LEFT"
+		route.Firsts = matches
 	case s.Type != "cross" && !p.single():
 		meaning := fmt.Sprintf("rows of %s that match several of %s, and so multiply", b.node.Inputs[0].Name, b.node.Inputs[1].Name)
 		b.view("multiplied", meaning, p.multiplied(b)).Warn = true
@@ -69,11 +76,11 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 		right = slices.DeleteFunc(right, func(c column) bool { return fieldsOf(left).Index(c.Name) >= 0 })
 	}
 	columns := b.distinct(slices.Concat(left, right), cmp.Or(lineOf(s.RightFields), s.Right.Line), "rename one with right_fields: [Name as Other], or give a right_prefix")
-	sql := fmt.Sprintf("SELECT %s FROM %s AS l %s JOIN %s AS r", selectList(columns), p.left.ref(), how, matches.ref())
+	sql := fmt.Sprintf("SELECT %s FROM %s AS l %s JOIN %s AS r", selectList(columns)+carriedByPair(p.left, matches), p.left.ref(), how, matches.ref())
 	if s.Type != "cross" {
 		sql += " ON " + p.on
 	}
-	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}, columns: columns}
+	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}, columns: columns, made: columns, marked: p.left.marked || matches.marked}
 	result.Key, result.Unique = s.key(p, left, right)
 	return result
 }
@@ -103,6 +110,7 @@ func (s *join) mergeKeys(p pairing, left, right []column) []column {
 			if t := p.types[k]; s.Type == "right" || s.Type == "full" {
 				either := func(c column) string { return formula.Widen(formula.Expr{SQL: c.sql, Type: c.Type}, t).SQL }
 				left[l].sql, left[l].Type = "coalesce("+either(left[l])+", "+either(right[r])+")", t
+				left[l].origin = &Origin{From: append(p.left.refs(name), p.right.refs(right[r].source)...)}
 			}
 			right = slices.Delete(right, r, r+1)
 		}
@@ -129,11 +137,12 @@ func (s *join) key(p pairing, left, right []column) (key []string, unique bool) 
 // gatherMatches returns one row for each right key, and turns the columns into
 // lists over it. The lists keep nulls, so that their items line up.
 func gatherMatches(b *builder, p pairing, right []column, order Order) *Relation {
-	var items []string
+	items := []string{"count(*) AS " + lake.HiddenPrefix + "_matches"}
 	for i, c := range right {
 		list := fmt.Sprintf("%s_list%d", lake.HiddenPrefix, i)
 		items = append(items, fmt.Sprintf("list(%s ORDER BY %s) AS %s", sqltext.Ident(c.source), commas(order.SQL(), p.right.ties()), list))
+		right[i].origin.Formula = "the list of every match's " + c.source
 		right[i].sql, right[i].Type, right[i].source = "coalesce(r."+list+", [])", lake.ListOf(c.Type), ""
 	}
-	return b.part("matches", &Relation{SQL: p.perKey(items...), Inputs: []*Relation{p.right}})
+	return b.part("matches", &Relation{SQL: p.perKey(strings.Join(items, ", ") + p.right.carriedByGroup()), Inputs: []*Relation{p.right}, marked: p.right.marked})
 }

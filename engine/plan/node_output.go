@@ -85,6 +85,7 @@ func (s *output) findTarget(b *builder, o *Output) (exists, ok bool) {
 		}
 	} else if err == nil {
 		o.Name, o.Definition, exists, err = object.Name, object.Clone(), true, object.Writable()
+		o.Stored = object
 		b.mayRead(object.Files)
 	}
 	return s.followsOutput(b, o) || exists, b.ok(s.Object.Line, err)
@@ -133,7 +134,8 @@ func (s *output) mapFields(b *builder, in *Relation, o *Output, exists bool) []c
 		if target.Type.Kind != lake.Null {
 			value = b.convert(in, catalog.Word{Text: target.Name, Line: entry.Key.Line}, value, target.Type, formula.Assign)
 		}
-		mapped, o.sources[target.Name] = append(mapped, column{Field: target, sql: value.SQL, source: value.Field}), from.Name
+		c := column{Field: target, sql: value.SQL, source: value.Field}.from(in.gives("stored as "+target.Type.String(), from.Name))
+		mapped, o.sources[target.Name] = append(mapped, c), from.Name
 	}
 	return mapped
 }

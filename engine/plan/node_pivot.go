@@ -31,22 +31,26 @@ func (s *pivot) build(b *builder, in []*Relation) *Relation {
 	g := b.grouping(in[0], s.By, s.OrderBy)
 	b.node.Summary = "on " + s.On.Text
 	on, _ := b.field(in[0], s.On)
-	add := func(name catalog.Word, only string) {
+	add := func(name catalog.Word, only, value string) {
 		for _, entry := range s.Fields {
 			full := name
 			if len(s.Fields) > 1 {
 				full.Text += " " + entry.Key.Text
 			}
-			g.add(full, entry.Value, only)
+			before := len(g.columns)
+			if g.add(full, entry.Value, only); len(g.columns) > before && g.columns[before].origin != nil {
+				origin := g.columns[before].origin
+				origin.Formula, origin.From = origin.Formula+" where "+on.Name+" is "+value, append(origin.From, in[0].refs(on.Name)...)
+			}
 		}
 	}
 	var tests []string
 	for _, entry := range s.Values {
 		tests = append(tests, "("+formula.Column(on).SQL+" IS NOT DISTINCT FROM "+b.constant(on.Type, entry.Value).SQL+")")
-		add(entry.Key, tests[len(tests)-1])
+		add(entry.Key, tests[len(tests)-1], entry.Value.Text)
 	}
 	if others := "NOT (" + strings.Join(tests, " OR ") + ")"; given(s.Other) {
-		add(s.Other, others)
+		add(s.Other, others, "any other value")
 	} else {
 		left := in[0].where(others)
 		left.Key, left.Unique = []string{on.Name}, false

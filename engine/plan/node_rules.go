@@ -57,7 +57,7 @@ func (s *rules) build(b *builder, inputs []*Relation) *Relation {
 		b.node.Summary = "1 rule"
 	}
 	mapped := !given(s.Mapping) || s.readMapping(b)
-	var ids, fired []string
+	var ids, fired, reads []string
 	for _, r := range s.Rules {
 		if given(r.ID) && slices.Contains(ids, r.ID.Text) {
 			b.fail(r.ID.Line, "two rules have the id %q", r.ID.Text)
@@ -67,11 +67,18 @@ func (s *rules) build(b *builder, inputs []*Relation) *Relation {
 			scope.Symbols = append(scope.Symbols, formula.Binding{Name: entry.Key.Text, Expr: entry.Value.bind(b, in, entry.Key)})
 		}
 		if ids = append(ids, r.ID.Text); mapped {
-			fired = append(fired, "CASE WHEN "+b.condition(r.Expression, scope)+" THEN "+sqltext.String(r.ID.Text)+" END")
+			c := Condition{Name: r.ID.Text, Text: r.Expression.Text, Formula: b.compileWith(formula.Condition, r.Expression, scope)}
+			for _, entry := range r.Symbols {
+				if f, err := in.Fields.Find(entry.Value.Field.Text); err == nil && !slices.Contains(c.Fields, f.Name) {
+					c.Fields = append(c.Fields, f.Name)
+				}
+			}
+			b.node.Routing.Conditions, reads = append(b.node.Routing.Conditions, c), append(reads, c.Fields...)
+			fired = append(fired, "CASE WHEN "+c.SQL+" THEN "+sqltext.String(r.ID.Text)+" END")
 		}
 	}
 	each := "unnest(list_filter([" + strings.Join(fired, ", ") + "], lambda __tarn_rule: __tarn_rule IS NOT NULL))"
-	result := in.project(b.addNew(columnsOf(in.Fields, ""), s.IDField, formula.Expr{SQL: each, Type: lake.Text.Type()}))
+	result := in.project(b.addNew(columnsOf(in.Fields, ""), s.IDField, formula.Expr{SQL: each, Type: lake.Text.Type()}, in.gives("each rule that fires", reads...)))
 	if result.perRow = false; len(result.Fields) > len(in.Fields) && len(result.Key) > 0 {
 		result.Key = append(result.Key, s.IDField.Text)
 	} else {

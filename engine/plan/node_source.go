@@ -46,6 +46,7 @@ func (s *source) build(b *builder, _ []*Relation) *Relation {
 		return stored
 	}
 
+	b.mark(StoredRows, stored)
 	var columns []column
 	related := relatives{builder: b, object: object, stored: b.part("stored", stored)}
 	for _, w := range s.Fields {
@@ -87,7 +88,7 @@ func (b *builder) scanObject(object *lake.Object) *Relation {
 	b.mayRead(object.Files)
 	return &Relation{
 		Fields: object.Fields, SQL: sqltext.Scan(object.Fields, object.Files),
-		Key: object.Key, Unique: len(object.Key) > 0, Steady: true, scan: true, rows: object.Files.Rows(),
+		Key: object.Key, Unique: len(object.Key) > 0, Steady: true, scan: true, rows: object.Files.Rows(), stored: object.Name.String(),
 	}
 }
 
@@ -118,7 +119,7 @@ func (s *source) readFile(b *builder) *Relation {
 func (b *builder) scanFile(name string, opened *files.Source) *Relation {
 	b.node.Reads = append(b.node.Reads, Read{File: name, Rows: opened.Rows})
 	b.plan.Files = append(b.plan.Files, opened.Paths...)
-	return &Relation{Fields: opened.Fields, SQL: opened.SQL, Steady: true, scan: true, rows: opened.Rows}
+	return &Relation{Fields: opened.Fields, SQL: opened.SQL, Steady: true, scan: true, rows: opened.Rows, stored: name}
 }
 
 // retyped casts the fields of a typed file, such as Parquet, that were asked for as another type.
@@ -127,7 +128,7 @@ func (b *builder) retyped(stored *Relation, wanted lake.Fields) *Relation {
 	for _, want := range wanted {
 		if f, err := stored.Fields.Find(want.Name); err == nil && !f.Type.Equal(want.Type) {
 			cast := b.convert(stored, catalog.Word{Text: f.Name}, formula.Column(f), want.Type, formula.Cast)
-			columns, changed = setColumn(columns, computed(f.Name, cast)), true
+			columns, changed = setColumn(columns, computed(f.Name, cast).from(stored.gives("read as "+want.Type.String(), f.Name))), true
 		}
 	}
 	if !changed {

@@ -68,11 +68,11 @@ func (s *query) build(b *builder, in []*Relation) *Relation {
 	}
 	columns := make([]column, len(described))
 	for i, c := range described {
-		columns[i] = column{Field: c.Field, sql: sqltext.Cast(fmt.Sprintf("#%d", i+1), c.Type)}
+		columns[i] = column{Field: c.Field, sql: sqltext.Cast(fmt.Sprintf("#%d", i+1), c.Type), origin: &Origin{Opaque: true}}
 	}
 	columns = b.distinct(columns, s.Query.Line, `rename one with "as"`)
-	sql := s.wrap(parsed.SQL, selectList(columns), in, func(r *Relation) string { return "FROM " + r.ref() })
-	return &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: in}
+	sql := s.wrap(parsed.SQL, selectList(columns), in, (*Relation).unmarked)
+	return &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: in, made: columns}
 }
 
 // wrap selects from the user's query with its tables bound. They are bound in

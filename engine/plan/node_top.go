@@ -29,7 +29,8 @@ func (s *top) build(b *builder, in []*Relation) *Relation {
 	if rows.Type.Kind != lake.Integer && !standIn || rows.Value != nil && strings.HasPrefix(rows.Value.Text, "-") {
 		b.fail(s.Rows.Line, "rows is a whole number, 0 or more")
 	}
-	by, order := b.fields(in[0], s.By), b.order(in[0], s.OrderBy).SQL()
+	b.node.Routing = Routing{By: b.fields(in[0], s.By), Order: b.order(in[0], s.OrderBy), Keeps: rows.SQL}
+	by, order := b.node.Routing.By, b.node.Routing.Order.SQL()
 	// LIMIT would take null for every row, and refuse a count that works out below 0.
 	result := in[0].subset(fmt.Sprintf("SELECT * FROM %s ORDER BY %s LIMIT greatest(%s, 0)", in[0].ref(), commas(order, in[0].ties()), rows.SQL))
 	if result.Steady = len(by) == 0; len(by) > 0 {

@@ -40,8 +40,8 @@ func (s *unpivot) build(b *builder, in []*Relation) *Relation {
 		return formula.Expr{SQL: "unnest([" + sqltext.Each(turned, ", ", item) + "])", Type: t}
 	}
 	columns := columnsOf(in[0].Fields.Without(gone...), "")
-	columns = b.addNew(columns, s.Name, each(lake.Text.Type(), func(c column) string { return sqltext.String(c.Name) }))
-	columns = b.addNew(columns, s.Value, each(t, func(c column) string { return formula.Widen(formula.Expr{SQL: c.sql, Type: c.Type}, t).SQL }))
+	columns = b.addNew(columns, s.Name, each(lake.Text.Type(), func(c column) string { return sqltext.String(c.Name) }), &Origin{Formula: "the name of each of " + b.node.Summary})
+	columns = b.addNew(columns, s.Value, each(t, func(c column) string { return formula.Widen(formula.Expr{SQL: c.sql, Type: c.Type}, t).SQL }), in[0].gives("each of "+b.node.Summary, gone...))
 	rows := in[0].project(columns)
 	if rows.perRow = false; rows.Fields.Index(s.Name.Text) >= 0 {
 		rows.Key = append(rows.Key, s.Name.Text)

@@ -33,9 +33,11 @@ func (s *update) build(b *builder, in []*Relation) *Relation {
 	b.node.Summary = strings.Join(s.Fields.Keys(), ", ")
 	p := b.pair(in[0], in[1], s.Keys)
 	p.viewUnmatched(b)
-	matches := p.right
+	matches, route := p.right, p.route(b, "update")
 	if s.OrderBy != nil {
-		matches = p.firstMatches(b, b.order(p.right, s.OrderBy))
+		b.node.Routing.Order = b.order(p.right, s.OrderBy)
+		matches = p.firstMatches(b, b.node.Routing.Order)
+		route.Firsts = matches
 	} else if !p.single() {
 		b.check(Void, "several rows of "+b.node.Inputs[1].Name+" match; say which to use with order_by", p.multiplied(b))
 	}
@@ -45,9 +47,10 @@ func (s *update) build(b *builder, in []*Relation) *Relation {
 
 	// The right side is joined as one struct, so that its names cannot clash and a failed conversion can name the row.
 	const match = lake.HiddenPrefix + "_match"
-	joined := p.left.subset(fmt.Sprintf("SELECT l.*, CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END AS %s FROM %s AS l LEFT JOIN %s AS r ON %s",
+	joined := p.left.subset(fmt.Sprintf("SELECT %s, CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END AS %s FROM %s AS l LEFT JOIN %s AS r ON %s",
+		sqltext.Columns("l", p.left.Fields.Names())+carriedByPair(p.left, matches),
 		sqltext.Column("r", p.rightKeys[0]), sqltext.Columns("r", p.right.Fields.Names()), match, p.left.ref(), matches.ref(), p.on))
-	joined.Inputs, joined.Steady = append(joined.Inputs, matches), false
+	joined.Inputs, joined.Steady, joined.marked = append(joined.Inputs, matches), false, p.left.marked || matches.marked
 	columns := columnsOf(p.left.Fields, "")
 	for _, entry := range s.Fields {
 		target, hasTarget := b.field(p.left, entry.Key)
@@ -65,7 +68,8 @@ func (s *update) build(b *builder, in []*Relation) *Relation {
 		}
 		value = b.convert(p.left, entry.Key, value, target.Type, formula.Assign)
 		value.SQL = fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s ELSE %s END", present, value.SQL, sqltext.Cast(sqltext.Ident(target.Name), target.Type))
-		columns = setColumn(columns, computed(target.Name, value))
+		origin := Origin{Formula: from.Name + " of the match, or else as it was", From: append(p.right.refs(from.Name), p.left.refs(target.Name)...)}
+		columns = setColumn(columns, computed(target.Name, value).from(&origin))
 	}
 	result := b.part("matched", joined).project(columns)
 	result.perRow = false

@@ -52,7 +52,7 @@ func (s *window) build(b *builder, in []*Relation) *Relation {
 		scope := b.scope(in[0], entry.Key.Text)
 		scope.Window = w
 		if f := b.formula(entry.Value, scope); b.ok(entry.Key.Line, lake.ValidFieldName(entry.Key.Text)) {
-			columns = setColumn(columns, computed(entry.Key.Text, f.Expr))
+			columns = setColumn(columns, computed(entry.Key.Text, f.Expr).from(in[0].gives(entry.Value.Text, f.Fields...)))
 		}
 	}
 	result := in[0].project(columns)

@@ -103,11 +103,11 @@ func (b *builder) add(columns []column, c column, line int, advice string) []col
 }
 
 // addNew appends a column that a setting names, if the setting is given.
-func (b *builder) addNew(columns []column, name catalog.Word, e formula.Expr) []column {
+func (b *builder) addNew(columns []column, name catalog.Word, e formula.Expr, origin *Origin) []column {
 	if !given(name) {
 		return columns
 	}
-	return b.add(columns, computed(name.Text, e), name.Line, "choose another name")
+	return b.add(columns, computed(name.Text, e).from(origin), name.Line, "choose another name")
 }
 
 // distinct returns columns less any whose name is taken, which it reports.

@@ -25,6 +25,8 @@ type Env struct {
 	Values map[string]string
 	// Pending are objects as transforms that run earlier will leave them.
 	Pending []Pending
+	// Marks holds, for a trace, SQL conditions for the rows to follow from some places on.
+	Marks map[Place]string
 }
 
 // Pending is an object that does not exist yet, or lacks fields, until a transform has run.
@@ -109,6 +111,7 @@ type Node struct {
 	Variables []string
 	// Formulas are its sound formulas, in order.
 	Formulas []Formula
+	Routing  Routing
 
 	settings settings
 	doubts   doubts

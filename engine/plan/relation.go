@@ -31,6 +31,10 @@ type Relation struct {
 	columns []column
 	// perRow marks a relation with exactly one row for each of Inputs[0], in its order.
 	perRow bool
+	marked bool
+	// made says where the fields come from, unless they are those of Inputs[0] or of the object or file that stored names.
+	made   []column
+	stored string
 }
 
 // ref returns how SQL refers to the relation.
@@ -38,7 +42,7 @@ func (r *Relation) ref() string { return sqltext.Ident(r.Name) }
 
 // subset returns a relation of some of r's rows, in their order.
 func (r *Relation) subset(sql string) *Relation {
-	return &Relation{Fields: r.Fields, SQL: sql, Inputs: []*Relation{r}, Key: r.Key, Unique: r.Unique, Steady: r.Steady}
+	return &Relation{Fields: r.Fields, SQL: sql, Inputs: []*Relation{r}, Key: r.Key, Unique: r.Unique, Steady: r.Steady, marked: r.marked}
 }
 
 // where returns the rows of r for which a condition is true.
@@ -52,6 +56,8 @@ type column struct {
 	sql string
 	// source names the input's field if the column is that field, unchanged.
 	source string
+	// origin is nil if the column is the source of the first input.
+	origin *Origin
 }
 
 func columnsOf(fields lake.Fields, alias string) []column {
@@ -102,8 +108,8 @@ func follow(names []string, columns []column) []string {
 func (r *Relation) project(columns []column) *Relation {
 	key := follow(r.Key, columns)
 	return &Relation{
-		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + " FROM " + r.ref(), Inputs: []*Relation{r},
-		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns,
+		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + r.carried() + " FROM " + r.ref(), Inputs: []*Relation{r},
+		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns, made: columns, marked: r.marked,
 	}
 }
 
@@ -125,7 +131,12 @@ func (r *Relation) tieFields() []string {
 }
 
 // ties returns the ORDER BY terms that break every tie.
-func (r *Relation) ties() string { return sqltext.Columns("", r.tieFields()) }
+func (r *Relation) ties() string {
+	if r.marked { // of rows that are alike in all else, a trace must always choose the same
+		return commas(sqltext.Columns("", r.tieFields()), MarkColumn+" DESC")
+	}
+	return sqltext.Columns("", r.tieFields())
+}
 
 // RowKey names the fields by which to point out a row in a message.
 func (r *Relation) RowKey() []string {

@@ -28,7 +28,7 @@ type relative struct {
 }
 
 func (r *relatives) column(path string) (column, error) {
-	at, rest := relative{table: "t0", object: r.object}, path
+	at, rest := relative{table: "t0", object: r.object, rows: r.stored}, path
 	for hops := 0; at.object.Fields.Index(rest) < 0; hops++ {
 		name, after, dotted := strings.Cut(rest, ".")
 		if !dotted {
@@ -44,7 +44,7 @@ func (r *relatives) column(path string) (column, error) {
 		rest = after
 	}
 	f, _ := at.object.Fields.Find(rest)
-	return column{Field: f, sql: sqltext.Column(at.table, f.Name)}, nil
+	return column{Field: f, sql: sqltext.Column(at.table, f.Name), origin: at.rows.gives("", f.Name)}, nil
 }
 
 func (r *relatives) hop(from relative, name string) (relative, error) {

@@ -41,7 +41,7 @@ func (s *splitStep) apply(b *builder, in *Relation) (*Relation, []string) {
 		if i == len(s.Into)-1 {
 			sql = fmt.Sprintf("list_aggregate(%s[%d:], 'string_agg', %s)", parts, i+1, on)
 		}
-		columns = b.addNew(columns, name, formula.Expr{SQL: sql, Type: text.Type})
+		columns = b.addNew(columns, name, formula.Expr{SQL: sql, Type: text.Type}, in.gives(fmt.Sprintf("part %d, split on %s", i+1, formula.QuoteText(s.On.Text)), text.Field))
 	}
 	return in.project(columns), []string{s.Field.Text}
 }
@@ -87,7 +87,7 @@ func (s *bucketStep) apply(b *builder, in *Relation) (*Relation, []string) {
 		sql += " WHEN " + strings.Join(tests, " AND ") + " THEN " + sqltext.String(entry.Key.Text)
 	}
 	labels := formula.Expr{SQL: sql + " ELSE " + label(s.Otherwise) + " END", Type: text}
-	return in.project(b.addNew(columnsOf(in.Fields, ""), s.Into, labels)), []string{s.Field.Text}
+	return in.project(b.addNew(columnsOf(in.Fields, ""), s.Into, labels, in.gives("the bucket of "+f.Name, f.Name))), []string{s.Field.Text}
 }
 
 type jsonStep struct {
@@ -115,7 +115,7 @@ func (s *jsonStep) apply(b *builder, in *Relation) (*Relation, []string) {
 		if given(entry.Value.Path) {
 			b.ok(entry.Value.Path.Line, err)
 		}
-		columns = b.addNew(columns, entry.Key, b.convert(in, entry.Key, found.Expr, t, formula.Cast))
+		columns = b.addNew(columns, entry.Key, b.convert(in, entry.Key, found.Expr, t, formula.Cast), in.gives("JSON at "+entry.Value.Path.Text, s.Field.Text))
 	}
 	return in.project(columns), s.Fields.Keys()
 }
@@ -136,11 +136,12 @@ func (s *explodeStep) apply(b *builder, in *Relation) (*Relation, []string) {
 		return formula.Expr{SQL: "unnest(" + items + ")", Type: t}
 	}
 	columns := columnsOf(in.Fields, "")
+	origin := in.gives("each item of "+list.Field, list.Field)
 	if item := each(list.SQL, *list.Type.Elem); given(s.Into) {
-		columns = b.addNew(columns, s.Into, item)
+		columns = b.addNew(columns, s.Into, item, origin)
 	} else if list.Field != "" {
-		columns = setColumn(columns, computed(list.Field, item))
+		columns = setColumn(columns, computed(list.Field, item).from(origin))
 	}
-	columns = b.addNew(columns, s.Position, each("generate_series(1, len("+list.SQL+"))", lake.Integer.Type()))
+	columns = b.addNew(columns, s.Position, each("generate_series(1, len("+list.SQL+"))", lake.Integer.Type()), in.gives("the place of each item of "+list.Field, list.Field))
 	return in.project(columns).multiplied(), []string{s.Field.Text}
 }

@@ -28,6 +28,8 @@ var Modes = []string{string(Upsert), string(Insert), string(Update), string(Dele
 type Output struct {
 	Node *Node
 	Name lake.Name
+	// Stored is the object before the run, or nil if there is none.
+	Stored *lake.Object
 	// Definition is the object's, afterwards.
 	Definition lake.Definition
 	Mode       Mode
