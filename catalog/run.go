@@ -87,6 +87,8 @@ type RunInput struct {
 	Version int64  `json:"version"`
 	File    string `json:"file,omitempty"`
 	Rows    int64  `json:"rows"`
+	// Pinned is true if the version was asked for by number.
+	Pinned bool `json:"pinned,omitempty"`
 	// Fingerprint tells whether a file has changed since.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }

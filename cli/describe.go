@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type description struct {
 	Version        int64               `json:"version"`
 	Written        string              `json:"last_write"`
 	Path           string              `json:"path"`
+	ReadBy         []string            `json:"read_by"`
+	WrittenBy      []string            `json:"written_by"`
+	Stale          []string            `json:"stale"`
 	Fields         []fieldLine         `json:"fields"`
 }
 
@@ -51,7 +55,7 @@ func fieldLines(d lake.Definition) []fieldLine {
 func (a *app) describeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "describe OBJECT",
-		Short:   "Show an object's fields, key and size",
+		Short:   "Show an object's fields, key and size, and the transforms that use it",
 		Example: "  tarn describe Guests\n  tarn describe Guests --format csv > fields.csv",
 		Args:    arguments(1, 1),
 		RunE: a.inWorkspace(func(_ context.Context, e *engine.Engine, args []string) error {
@@ -63,18 +67,24 @@ func (a *app) describeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.describe(o)
+			standings, unreadable := e.Standings()
+			return errors.Join(a.describe(o, standings), unreadable)
 		}),
 	}
 }
 
-func (a *app) describe(o *lake.Object) error {
+func (a *app) describe(o *lake.Object, all engine.Standings) error {
+	readers, writers := all.Readers(o.Name), all.Writers(o.Name)
+	if o.Past {
+		readers, writers = nil, nil
+	}
 	switch a.format {
 	case jsonFormat:
 		return printJSON(a, description{
 			Name: o.Name.Object, Space: o.Name.Space, Label: o.Label, Description: o.Description, Category: o.Category, Key: append([]string{}, o.Key...),
 			EventTime: o.EventTime, RecordModified: o.RecordModified, Relationships: o.Relationships, Rows: o.Files.Rows(), Size: o.Files.Size(),
 			Files: len(o.Files), Version: o.Version, Written: timestamp(o.Written), Path: o.Dir, Fields: fieldLines(o.Definition),
+			ReadBy: readers.Names(), WrittenBy: writers.Names(), Stale: writers.Stale(),
 		})
 	case tableFormat:
 		facts := []fact{
@@ -85,7 +95,8 @@ func (a *app) describe(o *lake.Object) error {
 			facts = append(facts, fact{"relationship", fmt.Sprintf("%s: %s leads to %s", r.Name, r.Field, r.Object)})
 		}
 		a.printFacts(append(facts, fact{"rows", humanize.Comma(o.Files.Rows())}, fact{"size", humanize.Bytes(uint64(o.Files.Size()))},
-			fact{"version", fmt.Sprintf("%d, written %s", o.Version, humanize.Time(o.Written))}))
+			fact{"version", fmt.Sprintf("%d, written %s", o.Version, humanize.Time(o.Written))},
+			fact{"written by", strings.Join(writers.Names(), ", ")}, fact{"read by", strings.Join(readers.Names(), ", ")}, fact{"stale", strings.Join(writers.Stale(), "\n")}))
 	}
 	return printListing(a, fieldLines(o.Definition))
 }

@@ -28,7 +28,7 @@ func (a *app) historyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := snapshot.Object(args[0])
+			o, err := engine.ObjectOrDropped(snapshot, args[0])
 			if err != nil {
 				return err
 			}

@@ -83,7 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.ingestCommand(), a.watchCommand(),
 		a.demoCommand(), a.initCommand(), a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.exportCommand(), a.sqlCommand(),
 		a.objectCommand(), a.kitCommand(), a.transformCommand(), a.checkCommand(), a.previewCommand(), a.compileCommand(), a.runCommand(), a.runsCommand(),
-		a.traceCommand(), a.diffCommand(), a.undoCommand(), a.historyCommand(), a.compactCommand(), a.vacuumCommand(), a.repairCommand(),
+		a.traceCommand(), a.diffCommand(), a.undoCommand(), a.restoreCommand(), a.historyCommand(), a.compactCommand(), a.vacuumCommand(), a.repairCommand(),
 	)
 	return root
 }

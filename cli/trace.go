@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
+	"tarn/engine/sqltext"
 	"tarn/engine/trace"
 	"tarn/lake"
 )
@@ -133,17 +134,16 @@ func (a *app) printTrace(t *trace.Trace) error {
 		return printListing(a, lines)
 	}
 	// A table would cut the reasons short.
-	out, last := a.columns(), ""
-	fmt.Fprintln(out, "node\trows\teffect\twhy")
+	rows, last := [][]string{{"node", "rows", "effect", "why"}}, ""
 	for _, line := range lines {
 		if line.Node == last {
 			line.Node, line.Rows = "", ""
 		} else {
 			last = line.Node
 		}
-		fmt.Fprintf(out, "%s\t%s\t%s\n", lake.Printable(line.Node), line.Rows, strings.TrimSuffix(line.Effect+"\t"+lake.Printable(line.Why), "\t"))
+		rows = append(rows, []string{line.Node, line.Rows, line.Effect, line.Why})
 	}
-	return out.Flush()
+	return a.printColumns(rows)
 }
 
 type linkLine struct {
@@ -171,11 +171,23 @@ func (a *app) printLineage(ctx context.Context, e *engine.Engine, q trace.Questi
 		}
 		return printListing(a, lines)
 	}
-	out := a.columns()
+	var rows [][]string
 	for i, branch := range trace.Branches(links) {
-		fmt.Fprintf(out, "%s\t%s%s\n", lake.Printable(links[i].Node), branch, lake.Printable(links[i].String()))
+		rows = append(rows, []string{links[i].Node, branch + links[i].String()})
 	}
-	return out.Flush()
+	return a.printColumns(rows)
 }
 
-func (a *app) columns() *tabwriter.Writer { return tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0) }
+// printColumns lines cells up, and cuts none short.
+func (a *app) printColumns(rows [][]string) error {
+	var text strings.Builder
+	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(aligned, sqltext.Each(row, "\t", lake.Printable))
+	}
+	err := aligned.Flush()
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(a.out, strings.TrimRight(line, " \n"))
+	}
+	return err
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
-	"tarn/engine/plan"
 	"tarn/lake"
 )
 
@@ -20,12 +19,13 @@ type transformLine struct {
 	LastStatus  string `csv:"last_status"`
 	Reads       string `csv:"reads"`
 	Writes      string `csv:"writes"`
+	Stale       string `csv:"stale"`
 }
 
 func (a *app) transformCommand() *cobra.Command {
 	return group("transform", "Work with transforms", &cobra.Command{
 		Use:     "list",
-		Short:   "List the transforms, and what each reads and writes",
+		Short:   "List the transforms, what each reads and writes, and why its outputs are stale",
 		Example: "  tarn transform list",
 		Args:    arguments(0, 0),
 		RunE:    a.inWorkspace(func(_ context.Context, e *engine.Engine, _ []string) error { return a.listTransforms(e) }),
@@ -33,21 +33,12 @@ func (a *app) transformCommand() *cobra.Command {
 }
 
 func (a *app) listTransforms(e *engine.Engine) error {
-	snapshot, err := e.Snapshot()
-	if err != nil {
-		return err
-	}
-	transforms, err := e.Workspace.Transforms()
-	if err != nil {
-		return err
-	}
-	latest, unreadable := e.Workspace.LastRuns()
+	all, unreadable := e.Standings()
 	var lines []transformLine
-	for _, t := range transforms {
-		use := plan.Uses(t, snapshot)
-		line := transformLine{Name: t.Name, ProcessType: t.ProcessType, Active: t.IsActive(), Schedule: t.Schedule.Text, Reads: joinNames(use.Reads), Writes: joinNames(use.Writes)}
-		if run := latest[t.Name]; run != nil {
-			line.LastStatus = string(run.Status)
+	for _, t := range all {
+		line := transformLine{Name: t.Name, ProcessType: t.ProcessType, Active: t.IsActive(), Schedule: t.Schedule.Text, Reads: joinNames(t.Reads), Writes: joinNames(t.Writes), Stale: t.Why()}
+		if t.Last != nil {
+			line.LastStatus = string(t.Last.Status)
 		}
 		lines = append(lines, line)
 	}

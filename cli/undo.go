@@ -33,3 +33,35 @@ func (a *app) undoCommand() *cobra.Command {
 	})
 	return c
 }
+
+type droppedLine struct {
+	Object  string `csv:"object"`
+	Dropped string `csv:"dropped" show:"ago"`
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "restore [OBJECT[@VERSION]]",
+		Short: "Bring back a dropped object, or an earlier version",
+		Long: "Brings back a dropped object, or gives an object the rows and fields of an earlier version, as a new version that can be undone.\n" +
+			"With no object, lists those that have been dropped. What has been vacuumed cannot be restored.",
+		Example: "  tarn restore\n  tarn restore Guests\n  tarn restore Guests@3 --dry-run",
+		Args:    arguments(0, 1),
+	}
+	dry := dryRunFlags(c)
+	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		if len(args) == 1 {
+			return a.write(ctx, e, engine.RestoreJob(args[0]), dry)
+		}
+		snapshot, err := e.Snapshot()
+		if err != nil {
+			return err
+		}
+		var lines []droppedLine
+		for _, o := range snapshot.Dropped() {
+			lines = append(lines, droppedLine{o.Name.String(), timestamp(o.Written)})
+		}
+		return printListing(a, lines)
+	})
+	return c
+}

@@ -178,22 +178,38 @@ func (d Difference) check() error {
 	return errors.Join(d.Before.Files.Without(d.After.Files).Check(), d.After.Files.Check())
 }
 
-func (d Difference) count(ctx context.Context, db *duck.DB) (catalog.Counts, error) {
-	if err := d.check(); err != nil {
-		return catalog.Counts{}, err
-	}
-	counts, err := db.Counts(ctx, fmt.Sprintf("SELECT count_if(#1 = '%s'), count_if(#1 = '%s'), count_if(#1 = '%s') FROM (%s)", Inserted, Updated, Deleted, d.query(Fates[:3])))
-	if err != nil {
-		return catalog.Counts{}, err
-	}
-	return catalog.Counts{Inserted: counts[0], Updated: counts[1], Deleted: counts[2], Unchanged: d.After.Files.Rows() - counts[0] - counts[1]}, nil
+// Tally is the size of a difference.
+type Tally struct {
+	catalog.Counts
+	// Cells holds, for each of Fields, the number of updated rows in which it changed.
+	Cells []int64
 }
 
-// CountDiff counts the rows of each fate.
-func (e *Engine) CountDiff(ctx context.Context, d Difference) (catalog.Counts, error) {
+// Of returns the number of rows with a fate.
+func (t Tally) Of(fate Fate) int64 {
+	return map[Fate]int64{Inserted: t.Inserted, Updated: t.Updated, Deleted: t.Deleted, Unchanged: t.Unchanged}[fate]
+}
+
+func (d Difference) count(ctx context.Context, db *duck.DB) (Tally, error) {
+	if err := d.check(); err != nil {
+		return Tally{}, err
+	}
+	items, width := sqltext.Each(Fates[:3], ", ", func(f Fate) string { return "count_if(#1 = '" + string(f) + "')" }), len(d.Fields())
+	for i := range width {
+		items += fmt.Sprintf(", count_if(#1 = '%s' AND #%d IS DISTINCT FROM #%d)", Updated, 2+i, 2+width+i)
+	}
+	counts, err := db.Counts(ctx, "SELECT "+items+" FROM ("+d.query(Fates[:3])+")")
+	if err != nil {
+		return Tally{}, err
+	}
+	return Tally{catalog.Counts{Inserted: counts[0], Updated: counts[1], Deleted: counts[2], Unchanged: d.After.Files.Rows() - counts[0] - counts[1]}, counts[3:]}, nil
+}
+
+// CountDiff counts the rows of each fate, and the changes to each field.
+func (e *Engine) CountDiff(ctx context.Context, d Difference) (Tally, error) {
 	db := e.NewDB()
-	counts, err := d.count(ctx, db)
-	return counts, errors.Join(err, db.Close())
+	tally, err := d.count(ctx, db)
+	return tally, errors.Join(err, db.Close())
 }
 
 // Diff passes the rows that have one of some fates to take, in key order, from

@@ -129,7 +129,7 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 func (s *Staged) recordInput(n *plan.Node, read plan.Read) {
 	input := catalog.RunInput{Node: n.Name, Object: read.Name, File: read.File, Rows: read.Rows}
 	if read.Object != nil {
-		input.Version = read.Object.Version
+		input.Version, input.Pinned = read.Object.Version, read.Object.Past
 	} else if s.Run.Definition != "" {
 		input.Fingerprint = fingerprint(s.engine.Workspace.Path(read.File))
 	}

@@ -99,18 +99,13 @@ func (e *Engine) news(input catalog.RunInput, run *catalog.Run, snapshot *lake.S
 			seen = *out.Version
 		}
 	}
-	if now.Version == seen || now.Contents() == seen || pinned(run, input) {
+	if now.Version == seen || now.Contents() == seen || input.Pinned {
 		return ""
 	}
 	if then, err := now.At(seen); err == nil && then.Contents() == now.Contents() {
 		return ""
 	}
 	return fmt.Sprintf("%s changed after run %s, from version %d to %d", input.Object, run.ID, seen, now.Version)
-}
-
-// pinned reports whether a run asked for an input by version, as Object@3.
-func pinned(run *catalog.Run, input catalog.RunInput) bool {
-	return strings.Contains(strings.ToLower(run.Definition), strings.ToLower(fmt.Sprintf("%s@%d", input.Object, input.Version)))
 }
 
 // spread makes stale whatever reads the output of a stale transform.

@@ -64,7 +64,7 @@ func (t *tracer) explain(n *plan.Node) {
 func (t *tracer) explainConditions(n *plan.Node, effect Effect, prefix string) {
 	in := n.Inputs[0].Result
 	table := t.marked(in)
-	if t.count(t.marked(n.Views[0].Rows)) == 0 {
+	if effect == Dropped && t.stop.Rows == t.stop.In {
 		return
 	}
 	reached := "true"
@@ -163,7 +163,7 @@ func (t *tracer) explainRanks(n *plan.Node) {
 // explainLosers describes the traced rows that are not among the first few of their group.
 func (t *tracer) explainLosers(in *plan.Relation, rows string, by []string, order plan.Order, keeps string) {
 	shown := slices.Clone(in.RowKey())
-	for _, term := range order {
+	for _, term := range order[:min(len(order), 2)] {
 		shown = append(shown, term.Field)
 	}
 	ranked := fmt.Sprintf(`(SELECT *, row_number() OVER w AS %s, first_value(%s) OVER w AS %s, count(*) OVER (%s) AS %s
