@@ -59,8 +59,12 @@ func (s *Staged) Read(ctx context.Context, subject string, request Import) (*fil
 	if request.Read.Required = request.Match; len(request.Match) == 0 && !request.GenerateIDs {
 		request.Read.Required = key
 	}
-	s.progress.phase("reading "+subject, 0, 0.4)
-	request.Read.Stage, request.Read.Progress = true, s.progress.advance
+	share := 0.8
+	if object != nil && len(object.Files) > 0 {
+		share = 0.4 // merging takes the rest
+	}
+	s.progress.phase("reading "+subject, 0, share)
+	request.Read.Progress = s.progress.advance
 	return files.Open(ctx, s.db, request.Paths, request.Read)
 }
 

@@ -171,7 +171,7 @@ func TestASurpriseInTheLastRowOfALargeFile(t *testing.T) {
 	expect(t, db, "seat:integer", `!line 20002, field "seat": "2.6" is not an integer`, save(t, t.TempDir(), "seats.csv", body+"2.6,1,,,\n"))
 }
 
-// DuckDB casts the values of a large file, and tarn those of a small one.
+// tarn stores the values of a large file, and DuckDB those of a small one.
 func TestALargeFileReadsAsASmallOneDoes(t *testing.T) {
 	columns := [][]string{
 		{"n", "-9223372036854775808", "-0", "0", "12", ""},
@@ -198,10 +198,10 @@ func TestALargeFileReadsAsASmallOneDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.Progress = func(float64) { t.Error("the large file was not left to DuckDB") }
-	large, err := read(t, db, o, save(t, dir, "large.csv", "\ufeff"+lines[0]+strings.Repeat(records, 1500)))
-	if err != nil {
-		t.Fatal(err)
+	path := save(t, dir, "large.csv", "\ufeff"+lines[0]+strings.Repeat(records, 1500))
+	large, err := read(t, db, o, path)
+	if err != nil || !inOnePass(t, db, o, path) {
+		t.Fatalf("the large file was not read in one pass: %v", err)
 	}
 	if large.Cells = large.Cells[len(large.Cells)-len(small.Cells):]; show(large) != show(small) {
 		t.Errorf("large %s\nsmall %s", show(large), show(small))

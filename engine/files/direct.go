@@ -3,195 +3,273 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
-	"tarn/engine/duck"
 	"tarn/engine/files/records"
 	"tarn/engine/files/values"
 	"tarn/engine/sqltext"
-	"tarn/lake"
 )
 
 // errIrregular says that the files need the general reader, which also finds the line of any fault.
-var errIrregular = errors.New("the file is not plain CSV")
+var errIrregular = errors.New("the files cannot be read in one pass")
 
-const (
-	minDirectBytes  = 1 << 20
-	maxOrderedBytes = 32 << 20
-	sampleRecords   = 5000
+// Tests lower these.
+var (
+	minDirectBytes int64 = 1 << 20
+	sampleRecords        = 5000
+	groupRows            = 120_000
 )
 
-// direct reads large, regular CSV files in one pass through DuckDB. Types are
-// guessed from the first records, while every value is still observed on its
-// way past. The result stands only if the whole file bears the guess out, and
-// if DuckDB's casts are exact for all that was seen.
+const (
+	maxBlockBytes = 16 << 20
+	maxWorkers    = 8
+)
+
+// direct turns large CSV files into Parquet in one pass, on several threads.
+// Types are guessed from the first records, while every value is still observed
+// on its way past. The result stands only if the whole file bears the guess out.
 type direct struct {
 	*textTable
-	db         *duck.DB
-	paths      []string
-	width      int
-	quotedNull bool
-	separators int64      // in the files, apart from their headers
-	mu         sync.Mutex // guards the profiles
+	scratch    string
+	blockBytes int
+	distinct   []map[string]bool // the first records' values, by column
+	sampled    int
+
+	// The rest is the state of one pass.
+	plan    textPlan
+	out     *groupWriter
+	pending []*block // in file order
+	buffers [][]byte
+	// spoilt means that what is being written will not do, so the rest is only observed.
+	spoilt bool
 }
 
-func openDirect(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
-	d := &direct{textTable: newTextTable(inputs, o), db: db}
-	for _, in := range inputs {
-		if in.format != "csv" && in.format != "tsv" || len(in.partitions) > 0 {
-			return nil, errIrregular
-		}
-		d.paths = append(d.paths, in.path)
-	}
-	if d.size < minDirectBytes || o.Reject != nil {
+// block is some records on their way to being a row group.
+type block struct {
+	*records.Block
+	text     []byte
+	origin   string
+	places   []int
+	record   []values.Value
+	profiles []values.Profile
+	group    *rowGroup // nil if the records are only observed
+	misfit   bool      // some value could not be converted
+	rows     int64
+	done     chan error
+}
+
+var errStartAgain = errors.New("the types have changed")
+
+func openDirect(ctx context.Context, scratch string, inputs []input, o Options) (*Source, error) {
+	d := &direct{textTable: newTextTable(inputs, o), scratch: scratch}
+	if d.size < minDirectBytes || slices.ContainsFunc(inputs, func(in input) bool { return in.format != "csv" && in.format != "tsv" }) {
 		return nil, errIrregular
 	}
 	source, err := d.read(ctx)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil {
+	} else if _, disk := errors.AsType[*os.PathError](err); err != nil && !disk {
 		return nil, errIrregular
-	}
-	return source, nil
-}
-
-func (d *direct) read(ctx context.Context) (*Source, error) {
-	enough, count := errors.New("enough"), 0
-	err := d.scan(ctx, func(record []values.Value) error {
-		if count++; count > sampleRecords {
-			return enough
-		}
-		return d.observe(record)
-	}, nil)
-	if err != nil && !errors.Is(err, enough) {
-		return nil, err
-	}
-	clear(d.records)
-	var first *records.CSV
-	for _, in := range d.inputs {
-		if first, err = d.survey(ctx, in, first); err != nil {
-			return nil, err
-		}
-	}
-	d.width, d.quotedNull = len(first.Names()), first.QuotesNulls()
-
-	// The second round knows every value, so there is never a third.
-	var source *Source
-	for {
-		plan := d.decide()
-		if slices.ContainsFunc(plan.columns, func(c *values.Column) bool { return !c.Plain }) {
-			return nil, errIrregular
-		}
-		if source != nil && slices.EqualFunc(source.Fields, plan.fields, func(a, b lake.Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }) {
-			return source, nil
-		}
-		if source, err = d.convert(ctx, plan); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// survey checks that a file is laid out like the first, and counts its separators.
-func (d *direct) survey(ctx context.Context, in input, first *records.CSV) (*records.CSV, error) {
-	file, err := os.Open(in.path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	csv, err := records.OpenCSV(file, separatorOf(in.format), d.options.layout())
-	if first == nil {
-		first = csv
-	}
-	if err != nil || !csv.Regular || csv.Separator != d.separator || csv.QuotesNulls() != first.QuotesNulls() || !slices.Equal(csv.Names(), first.Names()) {
-		return nil, errIrregular
-	}
-	separators, regular := csv.Survey(io.NewSectionReader(d.progress.through(ctx, file), 0, in.size))
-	// The count holds once convert has shown that no record has a spare separator.
-	each := int64(len(csv.Names()) - 1)
-	d.records[in.origin] += separators/each - 1
-	if d.separators += separators - each; !regular {
-		return nil, errIrregular
-	}
-	return first, nil
-}
-
-func (d *direct) convert(ctx context.Context, plan textPlan) (*Source, error) {
-	items := make([]string, len(plan.fields))
-	for i, f := range plan.fields {
-		items[i] = sqltext.As(fmt.Sprintf("TRY_CAST(%s AS %s)", textColumn(plan.from[i]), sqltext.Type(f.Type)), f.Name)
-	}
-	source := &Source{Fields: plan.fields, Records: d.records, SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + readCSV(d.paths, d.width,
-		fmt.Sprintf("header = true, delim = %s, allow_quoted_nulls = %t", sqltext.String(d.separator), d.quotedNull))}
-	inspected, err := d.inspection(ctx)
-	if err != nil {
-		return nil, err
-	}
-	query := source.SQL + " WHERE " + inspected
-	switch {
-	case d.size <= maxOrderedBytes:
-		source.Staged, err = d.db.WriteInOrder(ctx, query, plan.fields)
-		source.SQL, source.Rows = sqltext.Scan(plan.fields, source.Staged), source.Staged.Rows()
-	case d.options.Stage:
-		source.Staged, err = d.db.WriteFiles(ctx, query, plan.fields)
-		source.Paths, source.Rows = outside(d.inputs), source.Staged.Rows()
-	default:
-		source.Rows, err = d.db.Count(ctx, query)
-		source.Paths = outside(d.inputs)
-	}
-	// DuckDB lets a record end in spare separators, as it does when 1,200 lacks its quotes and the last field is empty.
-	if err == nil && d.separators != source.Rows*int64(d.width-1) {
-		err = errIrregular
 	}
 	return source, err
 }
 
-// inspection returns the condition that observes the columns whose type is
-// still open. Of the others it takes only enough to notice a row that the
-// general reader would treat differently: a blank one, or one of totals.
-func (d *direct) inspection(ctx context.Context) (string, error) {
-	var open []*values.Profile
-	texts, columns := []string{"CAST(NULL AS VARCHAR)"}, []string{""}
-	for i, p := range d.profiles {
-		if p.Settled() {
-			texts = slices.Insert(texts, len(texts)-1, textColumn(i))
-		} else {
-			open, columns = append(open, p), append(columns, textColumn(i))
+func (d *direct) read(ctx context.Context) (*Source, error) {
+	if err := d.sample(ctx); err != nil {
+		return nil, err
+	}
+	// A pass that reaches the end has seen every value, so at most one follows it.
+	for {
+		d.plan = d.decide()
+		source, err := d.pass(ctx)
+		if !errors.Is(err, errStartAgain) {
+			return source, err
+		} else if d.plan.same(d.decide()) {
+			return nil, errIrregular
 		}
 	}
-	columns[0] = "coalesce(" + strings.Join(texts, ", ") + ")"
-	return d.db.Inspect(ctx, columns, func(byColumn [][]lake.Cell) error {
-		for row := range byColumn[0] {
-			at := slices.IndexFunc(byColumn, func(cells []lake.Cell) bool { return !values.Value{Text: cells[row].Text}.Blank() })
-			if at < 0 || records.IsTotalsLabel(byColumn[at][row].Text) {
-				return errIrregular
-			}
-		}
-		for i, shared := range open {
-			d.mu.Lock()
-			profile := *shared
-			d.mu.Unlock()
-			for _, cell := range byColumn[i+1] {
-				profile.Observe(values.Value{Form: values.Quoted, Text: cell.Text})
-			}
-			d.mu.Lock()
-			shared.Merge(&profile)
-			d.mu.Unlock()
-		}
-		return nil
-	})
 }
 
-// outside returns the paths of the inputs that are not in the scratch folder.
-func outside(inputs []input) (paths []string) {
-	for _, in := range inputs {
-		if !in.temporary {
-			paths = append(paths, in.path)
+// sample observes the first records, and learns how long they are and which columns repeat themselves.
+func (d *direct) sample(ctx context.Context) error {
+	enough, length := errors.New("enough"), 0
+	err := d.scan(ctx, func(record []values.Value) error {
+		if d.sampled == sampleRecords || length > 2<<20 {
+			return enough
+		}
+		for i, v := range record {
+			if i == len(d.distinct) {
+				d.distinct = append(d.distinct, map[string]bool{})
+			}
+			d.distinct[i][v.Text] = true
+			length += len(v.Text) + 1
+		}
+		d.sampled++
+		return d.observe(record)
+	}, nil)
+	if d.sampled == 0 || err != nil && !errors.Is(err, enough) {
+		return errIrregular
+	}
+	d.blockBytes = min(length/d.sampled*groupRows, maxBlockBytes)
+	return nil
+}
+
+func (p textPlan) same(other textPlan) bool {
+	return slices.Equal(p.from, other.from) && slices.EqualFunc(p.columns, other.columns, (*values.Column).Same)
+}
+
+func (d *direct) pass(ctx context.Context) (source *Source, err error) {
+	repeats := func(i int) bool {
+		return d.plan.from[i] < len(d.distinct) && len(d.distinct[d.plan.from[i]]) < d.sampled*3/4
+	}
+	if d.out, err = newGroupWriter(d.scratch, d.plan, repeats); err != nil {
+		return nil, err
+	}
+	d.records, d.spoilt = map[string]int64{}, false
+	d.progress.begin(d.size)
+	for _, in := range d.inputs {
+		if err == nil {
+			err = d.cut(ctx, in)
 		}
 	}
-	return paths
+	for err == nil && len(d.pending) > 0 {
+		err = d.finishBlock()
+	}
+	for ; len(d.pending) > 0; d.pending = d.pending[1:] {
+		<-d.pending[0].done
+	}
+	if err == nil && d.spoilt {
+		err = errStartAgain
+	}
+	if err == nil {
+		err = d.out.close()
+	}
+	if err != nil {
+		d.out.discard()
+		return nil, err
+	}
+	fields, staged := d.plan.fields, d.out.written
+	return &Source{SQL: sqltext.Scan(fields, staged), Fields: fields, Rows: staged.Rows(), Records: d.records, Staged: staged}, nil
+}
+
+// cut sets each block of a file going.
+func (d *direct) cut(ctx context.Context, in input) error {
+	file, err := os.Open(in.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	csv, err := d.openCSV(file, in)
+	if err != nil {
+		return err
+	}
+	places, record, err := d.place(in, csv.Names())
+	if err == nil {
+		err = d.matchHeader(in, csv.Names())
+	}
+	// Decoding can make text three times as long.
+	cutter := csv.Cutter(d.progress.through(ctx, file), int(min(int64(d.blockBytes), 3*in.size)))
+	for err == nil {
+		b := &block{origin: in.origin, places: places, record: slices.Clone(record), done: make(chan error, 1)}
+		if n := len(d.buffers); n > 0 {
+			b.text, d.buffers = d.buffers[n-1], d.buffers[:n-1]
+		}
+		if b.Block, err = cutter.Next(&b.text); errors.Is(err, io.EOF) {
+			d.buffers = append(d.buffers, b.text)
+			return nil
+		} else if err == nil {
+			err = d.startBlock(b)
+		}
+	}
+	return err
+}
+
+func (d *direct) startBlock(b *block) (err error) {
+	if !d.spoilt {
+		if b.group, err = d.out.begin(len(b.text)); err != nil {
+			return err
+		}
+	}
+	for _, p := range d.profiles {
+		b.profiles = append(b.profiles, *p)
+	}
+	go func(plan textPlan) { b.done <- b.convert(plan, plan.required(d.options)) }(d.plan)
+	if d.pending = append(d.pending, b); len(d.pending) > min(runtime.GOMAXPROCS(0), maxWorkers) {
+		return d.finishBlock()
+	}
+	return nil
+}
+
+// finishBlock waits for the oldest block, and adds it to the whole.
+func (d *direct) finishBlock() error {
+	b := d.pending[0]
+	d.pending = d.pending[1:]
+	if err := <-b.done; err != nil {
+		return err
+	}
+	d.buffers = append(d.buffers, b.text)
+	d.records[b.origin] += b.rows
+	for i := range b.profiles {
+		d.profiles[i].Merge(&b.profiles[i])
+	}
+	changed := !d.plan.same(d.decide())
+	switch d.spoilt = d.spoilt || changed || b.misfit; {
+	case changed && d.progress.done.Load() < d.size/8: // that wastes less than going on
+		return errStartAgain
+	case d.spoilt:
+		return nil
+	}
+	return d.out.commit(b.group)
+}
+
+// convert runs on a thread of its own. A record without a required field is for the general reader to reject.
+func (b *block) convert(plan textPlan, required []int) error {
+	const batchRows = 256
+	storers := make([]*values.Storer, len(plan.columns))
+	for i, column := range plan.columns {
+		storers[i] = column.Storer(&b.profiles[plan.from[i]])
+	}
+	var dropped []int
+	for at := range b.profiles {
+		if _, kept := slices.BinarySearch(plan.from, at); !kept {
+			dropped = append(dropped, at)
+		}
+	}
+	for {
+		cells, err := b.Next()
+		if errors.Is(err, io.EOF) {
+			return errors.Join(b.Close(), b.flush(storers, required), b.group.finish())
+		} else if err != nil {
+			return err
+		}
+		for i, v := range cells {
+			b.record[b.places[i]] = v
+		}
+		for _, at := range dropped {
+			b.profiles[at].Observe(b.record[at])
+		}
+		for i, storer := range storers {
+			storer.Add(b.record[plan.from[i]])
+		}
+		if b.rows++; b.rows%batchRows == 0 {
+			if err := b.flush(storers, required); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (b *block) flush(storers []*values.Storer, required []int) (err error) {
+	for i, storer := range storers {
+		batch := storer.Take()
+		if b.misfit = b.misfit || storer.Misfits > 0; storer.Nulls > 0 && slices.Contains(required, i) {
+			return errIrregular
+		} else if b.group != nil && !b.misfit && err == nil {
+			_, err = b.group.ColumnWriters()[i].WriteRowValues(batch)
+		}
+	}
+	return err
 }

@@ -5,6 +5,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,8 +28,7 @@ type Source struct {
 	// Records counts the records in each file, bad ones too, by its absolute path.
 	Records map[string]int64
 	// Staged, if not empty, are Parquet files in the scratch folder that hold
-	// exactly these rows and fields, and can be committed as they are. Only
-	// Options.Stage lets them be out of order.
+	// exactly these rows and fields, in order, and can be committed as they are.
 	Staged lake.Files
 }
 
@@ -55,6 +55,9 @@ func Open(ctx context.Context, db *duck.DB, paths []string, o Options) (*Source,
 	}
 	if isParquet(inputs[0]) {
 		return openParquet(ctx, db, inputs, o)
+	}
+	if source, err := openDirect(ctx, scratch, inputs, o); !errors.Is(err, errIrregular) {
+		return source, err
 	}
 	return openText(ctx, db, inputs, o)
 }

@@ -118,6 +118,13 @@ func expectAll(t *testing.T, file string, examples []example) {
 	t.Helper()
 	db := newDB(t)
 	for _, e := range examples {
-		t.Run(e.name, func(t *testing.T) { expect(t, db, e.settings, e.want, save(t, t.TempDir(), file, e.content)) })
+		t.Run(e.name, func(t *testing.T) {
+			path := save(t, t.TempDir(), file, e.content)
+			expect(t, db, e.settings, e.want, path)
+			if strings.EqualFold(filepath.Ext(file), ".csv") {
+				files.TreatAsLarge(t, 1, 1000)
+				expect(t, db, e.settings, e.want, path)
+			}
+		})
 	}
 }

@@ -42,9 +42,9 @@ var formats = map[string]string{
 	".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx", ".zip": "zip",
 }
 
-// formatOf returns the format that a name says, if any, looking through .gz.
+// formatOf returns the format that a name says, if any, looking through .gz or .gzip.
 func formatOf(path string) string {
-	return formats[filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))]
+	return formats[filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gzip"), ".gz"))]
 }
 
 // Known reports whether a name looks like that of a file that Open reads.
@@ -203,4 +203,14 @@ func (g *gatherer) addFile(ctx context.Context, in input) error {
 	}
 	g.inputs = append(g.inputs, in)
 	return nil
+}
+
+// outside returns the paths of the inputs that are not in the scratch folder.
+func outside(inputs []input) (paths []string) {
+	for _, in := range inputs {
+		if !in.temporary {
+			paths = append(paths, in.path)
+		}
+	}
+	return paths
 }

@@ -105,7 +105,7 @@ func TestALargeFileIsReadInOrderByAConfinedInstance(t *testing.T) {
 	pad := strings.Repeat("x", 900)
 	path := save(t, t.TempDir(), "a[1].csv", "id,note\n1,first\n"+strings.Repeat("2,"+pad+"\n", count))
 	db := newDB(t)
-	source, err := files.Open(t.Context(), db, []string{path}, files.Options{Stage: true})
+	source, err := files.Open(t.Context(), db, []string{path}, files.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestALargeFileIsReadInOrderByAConfinedInstance(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows, err := db.Rows(t.Context(), "FROM ("+source.SQL+") LIMIT 1")
-	if got := show(rows); err != nil || got != "id:integer note:text | 1;first" || source.Staged.Rows() != count+1 || len(source.Paths) != 1 {
-		t.Errorf("got %.50s, %v, with %d rows staged from %q", got, err, source.Staged.Rows(), source.Paths)
+	if got := show(rows); err != nil || got != "id:integer note:text | 1;first" || source.Staged.Rows() != count+1 {
+		t.Errorf("got %.50s, %v, with %d rows staged", got, err, source.Staged.Rows())
 	}
 }

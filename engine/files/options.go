@@ -24,11 +24,7 @@ type Options struct {
 	// out under the wanted spelling, and names that the file lacks are ignored.
 	// Text is parsed straight to the type; a Parquet column keeps its own.
 	Types lake.Fields
-	// Stage asks for Source.Staged even from a large CSV file, which saves an
-	// import from reading it twice.
-	Stage bool
-	// Progress, if not nil, is told how much text tarn itself has read, from 0
-	// to 1. While DuckDB does the reading, duck.DB.Progress tells instead.
+	// Progress, if not nil, is told how much of the text has been read, from 0 to 1.
 	Progress func(float64)
 	// Reject, if not nil, is handed each bad record of a text file, which is then
 	// left out. An error stops the reading, as a bad record does without Reject.

@@ -42,9 +42,6 @@ func newTextTable(inputs []input, o Options) *textTable {
 
 // openText reads the files twice: to learn what each column holds, and then to convert it.
 func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
-	if source, err := openDirect(ctx, db, inputs, o); !errors.Is(err, errIrregular) {
-		return source, err
-	}
 	t := newTextTable(inputs, o)
 	t.progress.begin(2 * t.size)
 	if err := t.scan(ctx, t.observe, o.ignoring()); err != nil {
@@ -60,12 +57,7 @@ func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Sou
 	}
 	defer out.discard()
 	cells := make([]lake.Cell, len(plan.fields))
-	var required []int
-	for _, name := range o.Required {
-		if i := plan.fields.Index(name); i >= 0 && o.Reject != nil {
-			required = append(required, i)
-		}
-	}
+	required := plan.required(o)
 	err = t.scan(ctx, func(record []values.Value) (err error) {
 		for i, column := range plan.columns {
 			if cells[i], err = column.Convert(record[plan.from[i]]); err != nil {
@@ -112,6 +104,16 @@ type textPlan struct {
 	fields  lake.Fields
 	from    []int // positions in a record
 	columns []*values.Column
+}
+
+// required returns the positions of the fields without which a record is rejected.
+func (p textPlan) required(o Options) (positions []int) {
+	for _, name := range o.Required {
+		if i := p.fields.Index(name); i >= 0 && o.Reject != nil {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 func (t *textTable) decide() (plan textPlan) {
@@ -210,7 +212,11 @@ func (t *textTable) open(ctx context.Context, in input, file *os.File) (records.
 		}
 		return t.sheets[in.path].Open()
 	}
-	csv, err := records.OpenCSV(t.progress.through(ctx, file), separatorOf(in.format), layout)
+	return t.openCSV(t.progress.through(ctx, file), in)
+}
+
+func (t *textTable) openCSV(file io.ReaderAt, in input) (*records.CSV, error) {
+	csv, err := records.OpenCSV(file, separatorOf(in.format), t.options.layout())
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,6 @@ const NeedQuotes = "\",;|\t\r\n"
 type CSV struct {
 	*table
 	Separator string
-	// Regular means that each record after the first line is exactly what
-	// RFC 4180 makes of it, as far as the start of the file shows.
-	Regular bool
 
 	padded    bool        // a space follows each separator
 	allQuoted bool        // so the writer had only "" for a null
@@ -54,8 +51,6 @@ func OpenCSV(file io.ReaderAt, likely string, o Options) (*CSV, error) {
 		c.names[i], _ = values.Unguard(name)
 	}
 	c.learnStyle()
-	c.Regular = c.header.line == 1 && len(c.names) > 1 && c.width == len(c.names) && !c.padded &&
-		o.Encoding == nil && !o.NoQuotes && o.Null == "" && o.Footer == 0 && len(o.Separator) == 1
 	return c, nil
 }
 
@@ -100,34 +95,35 @@ func findSeparator(file io.ReaderAt, start int, likely string, o Options) string
 
 // learnStyle works out what the writer meant by spaces and quotes.
 func (c *CSV) learnStyle() {
-	bare := func(v values.Value) bool { return v.Form == values.Bare }
+	isBare := func(v values.Value) bool { return v.Form == values.Bare }
 	names := c.header.cells
-	c.padded = len(names) > 1 && slices.ContainsFunc(names[1:], bare) &&
-		!slices.ContainsFunc(names[1:], func(v values.Value) bool { return bare(v) && v.Text[0] != ' ' })
+	c.padded = len(names) > 1 && slices.ContainsFunc(names[1:], isBare) &&
+		!slices.ContainsFunc(names[1:], func(v values.Value) bool { return isBare(v) && v.Text[0] != ' ' })
 	c.needless = values.Quoted
 	c.allQuoted = len(names) == 0 || slices.ContainsFunc(names, func(v values.Value) bool { return !strings.ContainsAny(v.Text, NeedQuotes) })
 	for _, r := range append([]row{c.header}, c.ahead...) {
 		if len(r.cells) == len(c.names) && slices.ContainsFunc(r.cells, func(v values.Value) bool { return v.Form != values.Quoted }) {
 			c.allQuoted = false
 		}
-		if slices.ContainsFunc(r.cells, bare) {
+		if slices.ContainsFunc(r.cells, isBare) {
 			c.needless = values.String
 		}
 	}
 	// Writers that quote their header quote dates too. Others quote text alone.
-	if slices.ContainsFunc(names, bare) {
+	if slices.ContainsFunc(names, isBare) {
 		c.needless = values.Literal
 	}
 }
 
-// QuotesNulls reports whether "" stands for a null in this file.
-func (c *CSV) QuotesNulls() bool { return c.allQuoted }
-
 // Next implements Reader.
 func (c *CSV) Next() ([]values.Value, error) {
 	cells, err := c.table.Next()
+	usual := !c.padded && c.options.Null == ""
 	for i := range cells {
 		v := &cells[i]
+		if usual && v.Form == values.Bare && v.Text[0] != '\'' {
+			continue
+		}
 		if c.padded && v.Form == values.Bare {
 			v.Text = strings.Trim(v.Text, " ")
 		}

@@ -3,9 +3,12 @@
 package records
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"math"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -61,11 +64,13 @@ func (e *ShapeError) Error() string { return e.position + " " + e.Fault }
 
 // decode returns a file's text from its start.
 func (o Options) decode(file io.ReaderAt) io.Reader {
-	declared := o.Encoding
-	if declared == nil {
-		declared = encoding.Nop
+	text := io.NewSectionReader(file, 0, math.MaxInt64)
+	var first [1]byte
+	// Plain UTF-8 that starts with no byte order mark needs no copying.
+	if _, err := file.ReadAt(first[:], 0); err == nil && first[0] < utf8.RuneSelf && o.Encoding == nil {
+		return text
 	}
-	return transform.NewReader(io.NewSectionReader(file, 0, math.MaxInt64), unicode.BOMOverride(declared.NewDecoder()))
+	return transform.NewReader(bufio.NewReaderSize(text, 64<<10), unicode.BOMOverride(cmp.Or(o.Encoding, encoding.Nop).NewDecoder()))
 }
 
 const encodingAdvice = "name the file's encoding, as in --encoding windows-1252"

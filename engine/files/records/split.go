@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -100,6 +102,10 @@ func (s *splitter) next(spare []values.Value) (row, error) {
 		return row{}, err
 	}
 	r := row{line: s.line, cells: spare[:0]}
+	if len(s.Separator) == 1 && len(rest) < MaxFields && strings.IndexByte(rest, '"') < 0 {
+		r.cells = splitBare(r.cells, trimEnding(rest), s.Separator[0])
+		return r, nil
+	}
 	for more := true; more; {
 		var text string
 		v := values.Value{Form: values.Quoted}
@@ -113,9 +119,7 @@ func (s *splitter) next(spare []values.Value) (row, error) {
 			}
 		} else {
 			text, rest, more = s.cutField(rest)
-			if v = (values.Value{Form: values.Bare, Text: text}); text == "" {
-				v.Form = values.Null
-			}
+			v = bare(text)
 		}
 		if r.cells = append(r.cells, v); len(r.cells) > MaxFields {
 			return r, fmt.Errorf("line %d has more than the limit of %d fields", r.line, MaxFields)
@@ -123,6 +127,34 @@ func (s *splitter) next(spare []values.Value) (row, error) {
 	}
 	return r, nil
 }
+
+// splitBare cuts a line that has no quotes, as most have. It looks for separators eight bytes at a time.
+func splitBare(cells []values.Value, line string, separator byte) []values.Value {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for ; at+8 <= len(line); at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(line[at:at+8])) ^ ones*uint64(separator)
+		for zeros := ^(word&low + low | word | low); zeros != 0; zeros &= zeros - 1 {
+			end := at + bits.TrailingZeros64(zeros)/8
+			cells, start = append(cells, bare(line[start:end])), end+1
+		}
+	}
+	for ; at < len(line); at++ {
+		if line[at] == separator {
+			cells, start = append(cells, bare(line[start:at])), at+1
+		}
+	}
+	return append(cells, bare(line[start:]))
+}
+
+func bare(text string) values.Value {
+	if text == "" {
+		return values.Value{}
+	}
+	return values.Value{Form: values.Bare, Text: text}
+}
+
+func trimEnding(line string) string { return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r") }
 
 func (s *splitter) cutField(text string) (field, rest string, more bool) {
 	var at int
@@ -132,7 +164,7 @@ func (s *splitter) cutField(text string) (field, rest string, more bool) {
 		at = strings.Index(text, s.Separator)
 	}
 	if at < 0 {
-		return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), "", false
+		return trimEnding(text), "", false
 	}
 	return text[:at], text[at+len(s.Separator):], true
 }

@@ -18,6 +18,7 @@ type table struct {
 	more    func(spare []values.Value) (row, error)
 	unit    string // what the file calls a row
 
+	start  int // the line of the header, or of the first record if there is none
 	header row
 	names  []string
 	width  int            // of a record, which may end in a separator that the header lacks
@@ -35,7 +36,7 @@ func newTable(head []row, more func(spare []values.Value) (row, error), unit str
 	if at == len(head) {
 		return nil, ErrEmpty
 	}
-	t := &table{options: o, more: more, unit: unit, names: make([]string, len(head[at].cells))}
+	t := &table{options: o, more: more, unit: unit, start: head[at].line, names: make([]string, len(head[at].cells))}
 	if !o.NoHeader {
 		t.header = head[at]
 		for i, v := range t.header.cells {
@@ -129,17 +130,11 @@ func (t *table) misshapen(r row, last bool) error {
 // isTotals reports whether a row is a label such as Total and otherwise only numbers.
 func (r row) isTotals() bool {
 	at := slices.IndexFunc(r.cells, func(v values.Value) bool { return !v.Blank() })
-	return at >= 0 && IsTotalsLabel(r.cells[at].Text) && r.filled() > 1 &&
+	return at >= 0 && isTotalsLabel(r.cells[at].Text) && r.filled() > 1 &&
 		!slices.ContainsFunc(r.cells[at+1:], func(v values.Value) bool { return !v.Blank() && !v.Typed() })
 }
 
-// IsTotalsLabel reports whether text is what people write beside a row of totals.
-func IsTotalsLabel(text string) bool {
-	if len(text) < 3 || len(text) > 14 || text[0]|0x20 != 't' && text[0]|0x20 != 'g' && text[0]|0x20 != 's' {
-		return false
-	}
-	text = strings.TrimRight(text, ": ")
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool {
-		return len(text) == len(label) && strings.EqualFold(text, label)
-	})
+// isTotalsLabel reports whether text is what people write beside a row of totals.
+func isTotalsLabel(text string) bool {
+	return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimRight(text, ": ")))
 }

@@ -109,22 +109,31 @@ func (c *Column) convertMoment(s string) (string, error) {
 			return "", fmt.Errorf("may be how a spreadsheet stores %s; if so, give --date-order serial", FromSerial(days).Format(time.DateOnly))
 		}
 	}
-	t, err := c.wall(&m)
+	t, err := c.time(&m)
+	return lake.TimeCell(t, c.Type.Kind).Text, err
+}
+
+// time returns m as the column holds it.
+func (c *Column) time(m *moment) (time.Time, error) {
+	t, err := c.wall(m)
 	switch kind := c.Type.Kind; {
 	case err != nil:
-		return "", err
+		return t, err
 	case kind != lake.Instant && m.traits.has(zoned):
-		return "", fmt.Errorf("has an offset, which %s cannot hold; it is an instant", c.Type.WithArticle())
+		return t, fmt.Errorf("has an offset, which %s cannot hold; it is an instant", c.Type.WithArticle())
 	case kind == lake.Date && m.time != 0:
-		return "", errors.New("has a time of day, which a date cannot hold")
+		return t, errors.New("has a time of day, which a date cannot hold")
 	case kind == lake.Instant && m.traits.has(unzoned):
 		t, err = inZone(t, c.rules.Zone)
 	}
-	return lake.TimeCell(t.Add(-m.offset), c.Type.Kind).Text, err
+	return t, err
 }
 
 // wall reads m in the column's order of day, month and year.
 func (c *Column) wall(m *moment) (time.Time, error) {
+	if !m.traits.has(anyOrder | shortYear) {
+		return m.wall(c.orders[0]), nil
+	}
 	var first time.Time
 	var read string
 	for _, o := range c.orders {

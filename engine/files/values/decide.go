@@ -22,8 +22,6 @@ type Rules struct {
 // Column converts the values of one column.
 type Column struct {
 	Type lake.Type
-	// Plain means that DuckDB's own cast reads every observed value exactly as Convert does.
-	Plain bool
 
 	mark   int
 	orders []order // those still possible
@@ -76,7 +74,6 @@ func (d decider) column(p *Profile, want lake.Type) *Column {
 			c.inner = append(c.inner, d.column(p.member(f.Name), f.Type))
 		}
 	}
-	c.Plain = c.plain(p)
 	return c
 }
 
@@ -182,28 +179,3 @@ func (d decider) inferNumber(p *Profile, mark int) lake.Type {
 }
 
 func (r reading) mixesCurrencies() bool { return bits.OnesCount64(uint64(r.traits/firstCurrency)) > 1 }
-
-func (c *Column) plain(p *Profile) bool {
-	r := p.readings[point]
-	only := func(kinds traits) bool { return !p.seen.has((anyKind | nullWords | respelt) &^ kinds) }
-	digits := c.mark == point && !p.seen.has(notPoint) && !r.traits.has(respelt)
-	switch t := c.Type; t.Kind {
-	case lake.Text:
-		return true
-	case lake.Boolean:
-		return only(booleans)
-	case lake.Integer:
-		return only(numbers) && digits && r.places == 0 && !r.traits.has(exponent|pastInteger)
-	case lake.Decimal:
-		return only(numbers) && digits && r.places <= t.Scale && r.whole <= t.Precision-t.Scale && !r.traits.has(exponent)
-	case lake.Float:
-		return only(numbers|nonFinite) && digits && !r.traits.has(pastFloat)
-	case lake.Date:
-		return only(moments) && !p.seen.has(clock)
-	case lake.Datetime:
-		return only(moments) && !p.seen.has(zoned)
-	case lake.Instant:
-		return only(moments) && !p.seen.has(unzoned)
-	}
-	return false
-}

@@ -111,10 +111,10 @@ func (m *moment) date(o order) (year, month, day int) {
 	return year, m.parts[o.month], m.parts[o.day]
 }
 
-// wall returns what a clock showed, as a time in UTC.
+// wall returns the instant if m has an offset, and otherwise what a clock showed, as a time in UTC.
 func (m *moment) wall(o order) time.Time {
 	year, month, day := m.date(o)
-	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(m.time)
+	return time.Date(year, time.Month(month), day, 0, 0, 0, int(m.time-m.offset), time.UTC)
 }
 
 // SerialEpoch is the number that a spreadsheet stores for 1 January 1970.

@@ -15,6 +15,9 @@ type number struct {
 	traits          traits
 }
 
+// floatDigits is how many digits a float holds, whatever they are.
+const floatDigits = 15
+
 var currencies = []string{"$", "€", "£", "¥", "₹"}
 
 // parse reads s, which is not empty, with mark before its fraction.
@@ -51,7 +54,7 @@ func (n *number) parse(s string, mark byte) bool {
 	if n.negative || len(n.whole) != 5 || n.whole[0] > '6' {
 		n.traits |= notSerial
 	}
-	if len(n.whole)+len(n.fraction) > 15 {
+	if len(n.whole)+len(n.fraction) > floatDigits {
 		n.measure()
 	}
 	return true

@@ -88,10 +88,10 @@ func (p *Profile) Observe(v Value) {
 	case v.Form == Object:
 		p.seen |= objects
 		p.observeNested(v)
+	case s[0] > '9' && (strings.EqualFold(s, "true") || strings.EqualFold(s, "false")):
+		p.seen |= booleans
 	case p.seen.has(moments) && p.observeMoment(s): // what came before is the likeliest
 	case p.observeNumber(s, v.Form) || p.observeMoment(s):
-	case strings.EqualFold(s, "true") || strings.EqualFold(s, "false"):
-		p.seen |= booleans
 	case isNonFinite(s):
 		p.seen |= nonFinite
 	case v.Form <= Quoted && isNullWord(s):

@@ -56,7 +56,7 @@ const FormulaStarts = "=+-@\t\r"
 
 // Unguard undoes Guard, and reports whether there was a guard.
 func Unguard(text string) (string, bool) {
-	if strings.HasPrefix(text, "'") && Guard(text) != text {
+	if text != "" && text[0] == '\'' && Guard(text) != text {
 		return text[1:], true
 	}
 	return text, false
@@ -107,7 +107,7 @@ const (
 	unquoted
 	asString
 	asLiteral
-	respelt // DuckDB's cast would not read it, or not alike
+	respelt // more than plain digits, or than an ISO date
 
 	// Numbers.
 	codeLike      // 007, +1555, 12E3

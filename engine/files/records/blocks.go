@@ -1,0 +1,100 @@
+package records
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+)
+
+// ErrUncut reports a file that cannot be read in blocks.
+var ErrUncut = errors.New("the file cannot be cut between its records")
+
+// Block is a stretch of a CSV file that can be read while others are.
+//
+// A block ends at a line break that an even number of quotes leads up to. That
+// is only a good guess at the end of a record, but reading proves it: a block
+// that ends inside quotes is an error, and if none does, each starts at a record.
+type Block struct {
+	*CSV
+	first, last bool
+}
+
+// Cutter cuts a CSV file into blocks.
+type Cutter struct {
+	csv     *CSV
+	text    io.Reader
+	size    int
+	rest    []byte
+	started bool
+}
+
+// Cutter starts again on the file that c was opened on. Blocks are about size bytes long.
+func (c *CSV) Cutter(file io.ReaderAt, size int) *Cutter {
+	return &Cutter{csv: c, text: c.options.decode(file), size: size}
+}
+
+// Next returns the next block, or io.EOF. The block keeps its text in buffer.
+func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
+	if c.text == nil {
+		return nil, io.EOF
+	}
+	// Reading ahead leaves the last block enough rows to hold a footer.
+	want := c.size + c.size/8
+	text := append(slices.Grow((*buffer)[:0], want), c.rest...)
+	n, err := io.ReadFull(c.text, text[len(text):max(want, len(text))])
+	text = text[:len(text)+n]
+	*buffer = text
+	b := &Block{first: !c.started, last: errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)}
+	o := c.csv.options
+	if c.started = true; b.last {
+		c.text = nil
+	} else if err != nil {
+		return nil, err
+	} else {
+		end := recordsEnd(text[:c.size], o)
+		if end == 0 {
+			return nil, ErrUncut
+		}
+		text, c.rest = text[:end], append(c.rest[:0], text[end:]...)
+		o.Footer, o.KeepTotals = 0, true
+	}
+	s := newSplitter(bytes.NewReader(text), o)
+	if b.first {
+		if s.skipTo(c.csv.start); s.line < c.csv.start-1 {
+			return nil, ErrUncut
+		}
+		if !o.NoHeader {
+			if _, err := s.next(nil); err != nil {
+				return nil, ErrUncut
+			}
+		}
+	}
+	b.CSV = new(*c.csv)
+	b.table = &table{options: o, more: s.next, unit: b.unit, header: b.header, names: b.names, width: b.width}
+	return b, nil
+}
+
+// recordsEnd returns where the last whole record of text is likely to end, or 0.
+func recordsEnd(text []byte, o Options) int {
+	const tries = 10_000 // past that, the odd quote is more likely part of a value such as 5" nail
+	quote := []byte(`"`)
+	last := bytes.LastIndexByte(text, '\n') + 1
+	end, quotes := last, bytes.Count(text[:last], quote)
+	for try := 0; end > 0 && try < tries && !o.NoQuotes; try++ {
+		if quotes%2 == 0 {
+			return end
+		}
+		start := bytes.LastIndexByte(text[:end-1], '\n') + 1
+		end, quotes = start, quotes-bytes.Count(text[start:end], quote)
+	}
+	return last
+}
+
+// Close reports whether a block that has been read to its end gave what the whole file would have.
+func (b *Block) Close() error {
+	if b.last && !b.first && b.count < 2 { // the footer or a row of totals may lie in the block before
+		return ErrUncut
+	}
+	return nil
+}
