@@ -22,7 +22,7 @@ func (a *app) watchCommand() *cobra.Command {
 		Use:   "watch",
 		Short: "Ingest deliveries as they arrive, and run transforms when they are due",
 		Long: "Ingests each manifest in the inbox once its files are whole. Runs each active transform on its schedule,\n" +
-			"or if it has none, when an object that it reads changes. It prints a line for each event, until it is stopped.",
+			"or if it has none, when an object or a file that it reads changes. It prints a line for each event, until it is stopped.",
 		Example: "  tarn watch\n  tarn watch --inbox /srv/drop --timeout 4h --format json",
 		Args:    arguments(0, 0),
 		PreRunE: func(*cobra.Command, []string) error {
@@ -44,7 +44,7 @@ func (a *app) watchCommand() *cobra.Command {
 	flags.StringVar(&w.Inbox, "inbox", "", "the `DIR` that manifests arrive in or below (default: inbox in the workspace)")
 	flags.StringVar(&w.Root, "root", "", rootHelp)
 	flags.DurationVar(&every, "every", time.Second, "how often to look")
-	flags.DurationVar(&w.Settle, "settle", 5*time.Second, "how long a delivery's files must stay unchanged before it is taken")
+	flags.DurationVar(&w.Settle, "settle", 5*time.Second, "how long files must stay unchanged before they are read")
 	flags.DurationVar(&w.Timeout, "timeout", time.Hour, "how long to wait for a missing file or token, from the delivery's last change")
 	return c
 }

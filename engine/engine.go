@@ -10,6 +10,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/duck"
+	"tarn/engine/files"
 	"tarn/engine/plan"
 	"tarn/lake"
 )
@@ -67,6 +68,7 @@ func (e *Engine) read(work func(env plan.Env) error) error {
 		return err
 	}
 	env := plan.Env{Workspace: e.Workspace, Snapshot: snapshot, DB: e.NewDB(), Now: time.Now()}
+	env.Cache = files.Cache{Dir: e.Workspace.Path(".tarn/cache/files"), ReadOnly: e.ReadOnly}
 	if e.past != nil {
 		env.Now = e.past.run.Started
 	}

@@ -1,12 +1,12 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 
 	"tarn/catalog"
+	"tarn/engine/files"
 	"tarn/lake"
 )
 
@@ -55,21 +55,9 @@ func (e *Engine) Replay(run *catalog.Run) (Replay, error) {
 }
 
 // fingerprint tells whether a file, folder or pattern has changed, by sizes and times.
-func fingerprint(pattern string) string {
-	matches, _ := filepath.Glob(pattern)
-	if len(matches) == 0 {
-		matches = []string{pattern}
-	}
-	var size, latest int64
-	for _, match := range matches {
-		_ = filepath.Walk(match, func(_ string, info fs.FileInfo, err error) error {
-			if err == nil { // what cannot be read counts as nothing
-				size, latest = size+info.Size(), max(latest, info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return fmt.Sprintf("%d:%d", size, latest)
+func fingerprint(path string) string {
+	listing, _ := files.List(context.Background(), path) // what cannot be read counts as nothing
+	return listing.Fingerprint
 }
 
 // Transitions returns each object that a run changed, before and after it.

@@ -61,6 +61,8 @@ type gatherer struct {
 	inputs          []input
 	seen            map[string]bool
 	found           int
+	// list, if not nil, is shown each file, which is then not opened.
+	list func(abs, below string, info fs.FileInfo) error
 }
 
 func gather(ctx context.Context, paths []string, format, scratch string) ([]input, error) {
@@ -81,7 +83,7 @@ func gather(ctx context.Context, paths []string, format, scratch string) ([]inpu
 }
 
 func (g *gatherer) add(ctx context.Context, path string) error {
-	if path == "-" {
+	if path == "-" && g.list == nil {
 		g.found++
 		return g.addStream(ctx, input{name: "standard input"}, os.Stdin)
 	}
@@ -135,6 +137,9 @@ func (g *gatherer) addPath(ctx context.Context, root, path string, info fs.FileI
 	}
 	g.seen[abs] = true
 	below, _ := filepath.Rel(root, path) // path was found under root
+	if g.list != nil {
+		return g.list(abs, below, info)
+	}
 	in := input{name: path, path: abs, origin: abs, size: info.Size(), partitions: partitionsOf(below)}
 	if info.Mode().IsRegular() {
 		return g.addFile(ctx, in)

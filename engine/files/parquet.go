@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,11 +29,11 @@ func (r *parquetRun) from() string {
 }
 
 func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
-	source := &Source{Paths: outside(inputs), Records: map[string]int64{}}
 	runs, err := parquetRuns(ctx, db, inputs, o)
 	if err != nil {
 		return nil, err
 	}
+	source := &Source{Paths: outside(inputs), Records: map[string]int64{}}
 	for _, run := range runs {
 		if err := run.describe(ctx, db, source, o); err != nil {
 			return nil, fmt.Errorf("%s: %w", run.first.name, err)
@@ -62,6 +63,11 @@ func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*
 func parquetRuns(ctx context.Context, db *duck.DB, inputs []input, o Options) (runs []*parquetRun, err error) {
 	for _, in := range inputs {
 		schema, err := checkParquet(ctx, db, in, o)
+		if errors.Is(err, errNotForDuckDB) {
+			if in, err = recode(ctx, db, in, o, err); err == nil {
+				schema, err = checkParquet(ctx, db, in, o)
+			}
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.name, err)
 		}

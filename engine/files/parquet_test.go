@@ -82,15 +82,31 @@ func TestTheFormatsOwnTestFiles(t *testing.T) {
 	if len(paths) == 0 {
 		t.Skip("TARN_SAMPLES does not name the sample files")
 	}
-	refused := map[string]string{
-		"int96_from_spark": "out of range", "map_no_value": "MAP_KEY_VALUE", "byte_stream_split_extended.gzip": "BYTE_STREAM_SPLIT",
-		"hadoop_lz4_compressed": "LZ4", "hadoop_lz4_compressed_larger": "LZ4", "non_hadoop_lz4_compressed": "LZ4",
-	}
 	db := newDB(t)
+	// DuckDB cannot read these, or misreads them. Each LZ4 file has a twin that it can read.
+	known := map[string]string{
+		"int96_from_spark": "a:datetime | 2024-01-01 20:34:56.123456 | 2024-01-01 01:00:00 | 9999-12-31 03:00:00 | 2024-12-30 23:00:00 | ∅ | 290000-12-30 23:00:00",
+		"map_no_value":     `| {"1":null,"2":null,"3":null};[1,2,3];[1,2,3] |`,
+	}
+	for _, name := range []string{"hadoop_lz4_compressed", "non_hadoop_lz4_compressed", "hadoop_lz4_compressed_larger"} {
+		twin, err := read(t, db, options(t, ""), filepath.Join(filepath.Dir(paths[0]), "lz4_raw"+name[strings.Index(name, "_compressed"):]+".parquet"))
+		if known[name] = show(twin); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for _, path := range paths {
-		cause := refused[strings.TrimSuffix(filepath.Base(path), ".parquet")]
-		if _, err := read(t, db, options(t, ""), path); (err != nil) != (cause != "") || err != nil && !strings.Contains(err.Error(), cause) {
-			t.Errorf("%s: got %v, want the cause %q", filepath.Base(path), err, cause)
+		name := strings.TrimSuffix(filepath.Base(path), ".parquet")
+		rows, err := read(t, db, options(t, ""), path)
+		if err != nil || known[name] != "" && !strings.Contains(show(rows), known[name]) {
+			t.Errorf("%s: got %.300s, %v", name, show(rows), err)
+		}
+		// It holds each column twice, once plainly.
+		for row := 0; name == "byte_stream_split_extended.gzip" && row < 200; row++ {
+			for i := 0; i < len(rows.Fields); i += 2 {
+				if cells := rows.Cells[row]; cells[i] != cells[i+1] || cells[i].Null {
+					t.Fatalf("%s: row %d is %v", name, row, cells)
+				}
+			}
 		}
 	}
 }

@@ -23,16 +23,24 @@ func checkParquet(ctx context.Context, db *duck.DB, in input, o Options) (string
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if err != nil {
-		return "", fmt.Errorf("this cannot be read as Parquet: %s", strings.ReplaceAll(err.Error(), in.path, in.name))
+		return "", fmt.Errorf("%w: %s", errNotForDuckDB, strings.ReplaceAll(err.Error(), in.path, in.name))
+	}
+	for _, node := range nodes.Cells {
+		if digits := duck.Integer(node[2]); digits > lake.MaxPrecision {
+			return "", fmt.Errorf("the field %q is a decimal of %d digits, and tarn holds %d; write it again with fewer digits, or as text", node[0].Text, digits, lake.MaxPrecision)
+		}
+	}
+	if rare, err := db.Count(ctx, "FROM parquet_metadata("+pathList([]string{in.path})+") "+
+		"WHERE compression = 'LZ4' OR contains(encodings, 'BYTE_STREAM_SPLIT') AND type NOT IN ('FLOAT', 'DOUBLE')"); err != nil {
+		return "", err
+	} else if rare > 0 {
+		return "", fmt.Errorf("%w: it uses Hadoop's LZ4 or a rare encoding; write it again with Snappy", errNotForDuckDB)
 	}
 	leaf := 0
 	for _, node := range nodes.Cells {
-		name, physical, digits, logical := node[0].Text, node[1], duck.Integer(node[2]), node[3].Text
+		name, physical, logical := node[0].Text, node[1], node[3].Text
 		if physical.Null || duck.Integer(node[6]) > 0 {
 			continue
-		}
-		if digits > lake.MaxPrecision {
-			return "", fmt.Errorf("the field %q is a decimal of %d digits, and tarn holds %d; write it again with fewer digits, or as text", name, digits, lake.MaxPrecision)
 		}
 		nanoseconds := strings.Contains(logical, "NANOS=NanoSeconds") && (strings.HasPrefix(logical, "Timestamp") || strings.Contains(logical, "UTC=1"))
 		if physical.Text == "INT96" || nanoseconds && o.Nanoseconds != "drop" {
@@ -90,11 +98,15 @@ func checkTime(v parquet.Value, o Options) error {
 		raw := v.Bytes()
 		nanos, day := int64(binary.LittleEndian.Uint64(raw)), int64(int32(binary.LittleEndian.Uint32(raw[8:])))
 		if t = time.Unix((day-unixEpoch)*86400, nanos); day < 0 || nanos < 0 || t.Year() > 290_000 {
-			return errors.New("the time is out of range, or overflowed when it was written")
+			return fmt.Errorf("%w: the time is out of range, or overflowed when it was written", errNotForDuckDB)
 		}
 	}
 	if t.Nanosecond()%1000 != 0 && o.Nanoseconds != "drop" {
-		return fmt.Errorf("%s has digits below a microsecond, which tarn cannot hold; give --nanoseconds drop to lose them", lake.TimeCell(t, lake.Datetime).Text)
+		return tooFine(lake.TimeCell(t, lake.Datetime).Text)
 	}
 	return nil
+}
+
+func tooFine(time string) error {
+	return fmt.Errorf("%s has digits below a microsecond, which tarn cannot hold; give --nanoseconds drop to lose them", time)
 }

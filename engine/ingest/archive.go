@@ -47,8 +47,12 @@ func (in *ingestion) setAside() error {
 		"Manifest: " + in.Path, "",
 	}
 	lines = append(append(lines, strings.Split(in.Run.Error, "\n")...), in.Run.Warnings...)
-	lines = append(lines, "", "Once it is mended, run this in the workspace:",
-		fmt.Sprintf("  tarn ingest '%s'", strings.ReplaceAll(filepath.Join(strings.TrimSuffix(report, ".txt"), in.Name()), "'", `'\''`)), "")
+	quoted := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	command := "  tarn ingest " + quoted(filepath.Join(strings.TrimSuffix(report, ".txt"), in.Name()))
+	if in.request.FeedName != "" {
+		command += " --feed " + quoted(in.request.FeedName)
+	}
+	lines = append(lines, "", "Once it is mended, run this in the workspace:", command, "")
 	for i, line := range lines {
 		lines[i] = lake.Printable(line)
 	}

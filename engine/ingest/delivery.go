@@ -137,7 +137,7 @@ func (d *Delivery) find(w *catalog.Workspace, f File) error {
 	switch {
 	case at == d.Path || f.Name == d.Name():
 		return fmt.Errorf("the manifest lists its own name, %s", f.Name)
-	case belongsTo(w, at):
+	case belongsTo(w, at) || d.Root == w.Root && strings.HasPrefix(f.Name, deliveriesDir+"/"):
 		return fmt.Errorf("%s is one of the workspace's own files, so it cannot be delivered", f.Name)
 	case errors.Is(err, fs.ErrNotExist):
 		d.lacks = append(d.lacks, f.Name)

@@ -13,6 +13,7 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/files"
+	"tarn/lake"
 )
 
 // errChanged leaves a delivery where it is, since its sender has not finished.
@@ -130,7 +131,8 @@ func plural(n int64, noun string) string {
 // the journal has that commit, so this holds however the run's process ended.
 func (in *ingestion) findRepeat(ctx context.Context, s *engine.Staged) (err error) {
 	record := in.Run.Delivery
-	if record.Digest, err = in.digest(ctx); err != nil || in.request.Again || !exists(s.Snapshot, in.route.Object) {
+	object, _ := s.Snapshot.Object(in.route.Object) // the load says what is wrong with the name
+	if record.Digest, err = in.digest(ctx); err != nil || in.request.Again || object == nil {
 		return err
 	}
 	runs, err := in.engine.Workspace.Runs(0)
@@ -143,6 +145,9 @@ func (in *ingestion) findRepeat(ctx context.Context, s *engine.Staged) (err erro
 		case !r.Status.Completed() || undone["run "+r.ID]:
 		case r.Operation == "undo":
 			undone[r.Subject] = true
+		case !slices.ContainsFunc(r.Outputs, func(o catalog.RunOutput) bool { return lake.SameName(o.Object, object.Name.String()) }):
+		case r.Operation == "drop": // what was loaded before it has gone
+			return nil
 		case r.Delivery != nil && r.Delivery.Digest == record.Digest:
 			record.LoadedBy = r.ID
 			return nil

@@ -45,6 +45,9 @@ func (r *Result) Notes() (lines []string) {
 	if d := r.Run.Delivery; r.Run.Status == catalog.CompletedWithFailures {
 		lines = append(lines, fmt.Sprintf("Left out %s, listed in %s", plural(d.BadRecords, "bad record"), d.Rejects))
 	}
+	if r.Run.Status == catalog.AlreadyLoaded {
+		lines = append(lines, "If it was meant as a new delivery, load it with tarn ingest --again")
+	}
 	if r.Folder != "" && r.Report != "" {
 		lines = append(lines, fmt.Sprintf("Set aside in %s, with the report %s", r.Folder, r.Report))
 	} else if r.Folder != "" {

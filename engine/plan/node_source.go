@@ -105,7 +105,7 @@ func (s *source) readFile(b *builder) *Relation {
 	if b.node.Problems.Err() != nil {
 		return nil
 	}
-	opened, err := files.Open(b.ctx, b.env.DB, []string{b.env.Workspace.Path(s.File.Text)}, options)
+	opened, err := b.env.Cache.Open(b.ctx, b.env.DB, b.env.Workspace.Path(s.File.Text), options)
 	if !b.ok(s.File.Line, err) {
 		return nil
 	}

@@ -20,6 +20,8 @@ func Outline(t *catalog.Transform) *Plan {
 // Use is the objects that a transform touches.
 type Use struct {
 	Reads, Writes []lake.Name
+	// Files are the paths that its sources read.
+	Files []string
 	// adds are the written objects that may gain rows.
 	adds []lake.Name
 }
@@ -44,6 +46,9 @@ func Uses(t *catalog.Transform, snapshot *lake.Snapshot) (use Use) {
 				note(&use.adds, s.Object.Text)
 			}
 		case *source:
+			if given(s.File) {
+				use.Files = append(use.Files, s.File.Text)
+			}
 			object := note(&use.Reads, s.Object.Text)
 			for _, field := range s.Fields {
 				at := object

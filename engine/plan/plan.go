@@ -10,6 +10,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/duck"
+	"tarn/engine/files"
 	"tarn/engine/formula"
 	"tarn/lake"
 )
@@ -21,6 +22,8 @@ type Env struct {
 	// DB is started only for file sources and sql nodes.
 	DB  *duck.DB
 	Now time.Time
+	// Cache is for checks and previews. A run leaves it empty, and reads the files themselves.
+	Cache files.Cache
 	// Values sets variables, by name.
 	Values map[string]string
 	// Pending are objects as transforms that run earlier will leave them.

@@ -10,6 +10,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/files"
 	"tarn/engine/plan"
 	"tarn/lake"
 )
@@ -65,7 +66,7 @@ func (w *Watcher) runTransforms(ctx context.Context) {
 		if snapshot == nil || ctx.Err() != nil {
 			return
 		}
-		reason, err := w.due(t, snapshot)
+		reason, err := w.due(ctx, t, snapshot)
 		if w.fault(ctx, t.Name, err); reason != "" {
 			w.run(ctx, t, reason)
 			snapshot = w.snapshot(ctx)
@@ -100,7 +101,7 @@ func (w *Watcher) run(ctx context.Context, t *catalog.Transform, reason string) 
 
 // due says why a transform should run now, or returns "". It counts from the
 // transform's last run, or if there is none, from when its file was saved.
-func (w *Watcher) due(t *catalog.Transform, snapshot *lake.Snapshot) (string, error) {
+func (w *Watcher) due(ctx context.Context, t *catalog.Transform, snapshot *lake.Snapshot) (string, error) {
 	use := plan.Uses(t, snapshot)
 	if len(use.Writes) == 0 {
 		return "", nil
@@ -139,7 +140,22 @@ func (w *Watcher) due(t *catalog.Transform, snapshot *lake.Snapshot) (string, er
 			return fmt.Sprintf("%s changed, to version %d", name, written.Number), nil
 		}
 	}
+	if i := slices.IndexFunc(use.Files, func(file string) bool { return w.hasChanged(ctx, file, last) }); i >= 0 {
+		return use.Files[i] + " changed", nil
+	}
 	return "", nil
+}
+
+// hasChanged reports whether a source's files are not as a run saw them, and have stopped changing.
+func (w *Watcher) hasChanged(ctx context.Context, file string, last *catalog.Run) bool {
+	now, err := files.List(ctx, w.Engine.Workspace.Path(file))
+	if err != nil || w.Now().Sub(now.Changed) < w.Settle {
+		return false
+	}
+	if i := slices.IndexFunc(last.Inputs, func(input catalog.RunInput) bool { return input.File == file }); i >= 0 && last.Inputs[i].Fingerprint != now.Fingerprint {
+		return true
+	}
+	return now.Changed.After(last.Started)
 }
 
 // lastWrite returns the latest version of an object that is not just a compaction.
