@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,8 @@ func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 		return err
 	}
 	// The files stay, to be looked at; a second demo finds them already loaded.
-	if _, err := a.ingest(ctx, e, ingest.Request{Path: e.Workspace.Path(kits.DemoDelivery), Keep: true}); err != nil {
+	delivery, err := a.ingest(ctx, e, ingest.Request{Path: e.Workspace.Path(kits.DemoDelivery), Keep: true})
+	if err != nil {
 		return err
 	}
 	transforms, err := namedTransforms(e, names)
@@ -63,6 +65,7 @@ func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 		return err
 	}
 	runs, err := a.runInTurn(ctx, e, transforms, nil, nil)
+	runs = slices.Insert(runs, 0, delivery.Run)
 	if err := a.printRuns(runs, err); err != nil || a.format != tableFormat {
 		return err
 	}

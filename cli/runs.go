@@ -95,6 +95,9 @@ func (a *app) showRun(r *catalog.Run) error {
 			{"run", fmt.Sprintf("%s: %s %s", r.ID, r.Operation, r.Subject)}, {"status", string(r.Status)}, {"error", r.Error},
 			{"started", timestamp(r.Started)}, {"took", r.Duration().String()}, {"processed", rowCount(r.Processed)},
 		}
+		if d := r.Delivery; d != nil {
+			facts = append(facts, fact{"manifest", d.Manifest}, fact{"feed", d.Feed}, fact{"loaded by", d.LoadedBy}, fact{"rejects", d.Rejects})
+		}
 		for _, name := range slices.Sorted(maps.Keys(r.Variables)) {
 			facts = append(facts, fact{"variable", name + " = " + r.Variables[name]})
 		}

@@ -3,6 +3,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -77,7 +78,7 @@ func (s *screen) start() {
 			}
 		})
 	}, func(result *ingest.Result, err error) {
-		if s.result, s.err = result, err; result != nil && result.Run.Status == catalog.Cancelled {
+		if s.result, s.err = result, err; errors.Is(err, context.Canceled) {
 			s.err = fmt.Errorf("stopped; nothing was written, and %s is where it was", s.delivery.Name())
 		}
 		s.sh.Changed()
