@@ -105,15 +105,3 @@ func (w *Workspace) Run(id string) (*Run, error) {
 	}
 	return r, nil
 }
-
-// LastRuns returns the latest run of each transform that has run, by its name.
-func (w *Workspace) LastRuns() (map[string]*Run, error) {
-	runs, err := w.Runs(0)
-	latest := map[string]*Run{}
-	for _, r := range slices.Backward(runs) {
-		if r.Operation == "run" {
-			latest[r.Subject] = r
-		}
-	}
-	return latest, err
-}

@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -45,16 +43,8 @@ func (a *app) vacuumCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 	}
 	c.Flags().Func("keep", "how long replaced versions stay, as a `TIME` such as 36h or 30d (default 7d)", func(text string) (err error) {
-		keep, err = time.ParseDuration(text)
-		if days, inDays := strings.CutSuffix(text, "d"); inDays {
-			var n uint64
-			n, err = strconv.ParseUint(days, 10, 16)
-			keep = time.Duration(n) * 24 * time.Hour
-		}
-		if err != nil || keep < 0 {
-			return errors.New("give a time such as 0, 36h or 30d")
-		}
-		return nil
+		keep, err = engine.ParseKeep(text)
+		return err
 	})
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "only say what it would remove")
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, _ []string) error {
@@ -65,9 +55,9 @@ func (a *app) vacuumCommand() *cobra.Command {
 		err := e.Vacuum(ctx, keep, observer, func(v lake.Vacuum) bool {
 			var lines []litterLine
 			for _, litter := range v.Litter {
-				lines, all = append(lines, litterLine{litter.Object.String(), len(litter.Files), litter.Files.Size()}), append(all, litter.Files...)
+				lines = append(lines, litterLine{litter.Object.String(), len(litter.Files), litter.Files.Size()})
 			}
-			if v.HeldBack {
+			if all = v.Files(); v.HeldBack {
 				a.say("Some versions stay for now, as another tarn may be reading them.")
 			}
 			printErr = printListing(a, lines)

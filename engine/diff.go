@@ -48,9 +48,26 @@ func (e *Engine) Differences(run *catalog.Run) ([]Difference, error) {
 	transitions, err := e.Transitions(run)
 	var differences []Difference
 	for _, t := range transitions {
-		differences = append(differences, Difference{Object: t.After.Name, Before: Side{t.Before.Definition, t.Before.Files}, After: Side{t.After.Definition, t.After.Files}})
+		differences = append(differences, between(t.Before, t.After))
 	}
 	return differences, err
+}
+
+// Between returns the difference between two versions of an object, where -1 is before its first.
+func Between(o *lake.Object, from, to int64) (Difference, error) {
+	before, err := o.At(from)
+	if err != nil {
+		return Difference{}, err
+	}
+	after, err := o.At(to)
+	if err != nil {
+		return Difference{}, err
+	}
+	return between(before, after), nil
+}
+
+func between(before, after *lake.Object) Difference {
+	return Difference{Object: after.Name, Before: Side{before.Definition, before.Files}, After: Side{after.Definition, after.Files}}
 }
 
 // Fate is what a write did to a row.

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"tarn/catalog"
@@ -52,6 +55,23 @@ func (e *Engine) locked(ctx context.Context, what string, observer Observer, wor
 		return err
 	}
 	return errors.Join(work(writer), writer.Close())
+}
+
+// DefaultKeep is lake.DefaultRetention as ParseKeep reads it.
+var DefaultKeep = fmt.Sprintf("%dd", lake.DefaultRetention/(24*time.Hour))
+
+// ParseKeep reads how long replaced versions are to stay.
+func ParseKeep(text string) (time.Duration, error) {
+	keep, err := time.ParseDuration(text)
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		var n uint64
+		n, err = strconv.ParseUint(days, 10, 16)
+		keep = time.Duration(n) * 24 * time.Hour
+	}
+	if err != nil || keep < 0 {
+		return 0, errors.New("give a time such as 0, 36h or 30d")
+	}
+	return keep, nil
 }
 
 // Vacuum finds the files that only versions replaced more than keep ago need,

@@ -31,6 +31,14 @@ type Vacuum struct {
 	HeldBack bool
 }
 
+// Files returns all that the vacuum would remove.
+func (v *Vacuum) Files() (files Files) {
+	for _, litter := range v.Litter {
+		files = append(files, litter.Files...)
+	}
+	return files
+}
+
 // PlanVacuum finds the data files and checkpoints that were replaced before a
 // time and that no reader needs. The logs stay, as the history. An object that
 // cannot be read is left alone, and reported in the error.

@@ -14,8 +14,10 @@ import (
 	"tarn/kits"
 	"tarn/tui/browse"
 	"tarn/tui/editor"
+	"tarn/tui/graph"
 	"tarn/tui/ingest"
 	"tarn/tui/install"
+	"tarn/tui/past"
 	"tarn/tui/runs"
 	"tarn/tui/ui"
 )
@@ -52,6 +54,9 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	sh.Everywhere = func() []ui.Action { return append(globalActions(sh), b.ManifestActions()...) }
 	filesTab, openPath := b.Files()
 	runner := runs.New(sh, e, b.OpenObject)
+	runner.OpenAsOf = b.OpenAsOf
+	runner.OpenReplay = func(replay engine.Replay, node string) { sh.Push(graph.NewReplay(sh, runner, replay, node)) }
+	b.ObjectActions = (&past.Keeper{Shell: sh, Engine: e, Runner: runner, OpenObject: b.OpenObject}).Actions
 	transformsTab := editor.NewTab(sh, e, runner)
 	b.OpenTransform = transformsTab.Open
 	installer := &install.Installer{Shell: sh, Engine: e, OpenObject: b.OpenObject, OpenTransform: transformsTab.Open}

@@ -22,6 +22,9 @@ import (
 // Object returns the table of an object. It reads nothing yet.
 func (e *Explorer) Object(o *lake.Object) *Table {
 	t := &Table{explorer: e, Name: o.Name.String(), Key: o.Key, Object: o}
+	if o.Past {
+		t.Name = fmt.Sprintf("%s@%d", o.Name, o.Version)
+	}
 	t.setFiles(window.OpenFiles(o.Fields, o.Files))
 	return t
 }

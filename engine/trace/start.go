@@ -197,3 +197,9 @@ func ownersOf(p *plan.Plan) map[*plan.Relation]*plan.Node {
 	}
 	return owners
 }
+
+// Check returns what is wrong with a question, without reading a row.
+func Check(p *plan.Plan, q Question) error {
+	_, err := starts(p, q)
+	return err
+}

@@ -9,6 +9,7 @@ import (
 	"tarn/engine/explore"
 	"tarn/engine/files"
 	"tarn/engine/ingest"
+	"tarn/lake"
 	"tarn/tui/input"
 	"tarn/tui/ui"
 )
@@ -19,6 +20,8 @@ type Browser struct {
 	OpenTransform func(name string)
 	// OpenManifest shows a delivery.
 	OpenManifest func(path string)
+	// ObjectActions, if not nil, returns more keys for the list of objects, given the selected one or nil.
+	ObjectActions func(selected *lake.Object) []ui.Action
 
 	sh       *ui.Shell
 	engine   *engine.Engine

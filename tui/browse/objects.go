@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/explore"
@@ -27,6 +29,7 @@ type objects struct {
 	*Browser
 	task ui.Task
 	hint string
+	uses uses
 	// preview shows the first rows of previewed, where the terminal is tall enough.
 	preview   *grid.Grid
 	previewed *lake.Object
@@ -37,16 +40,17 @@ var objectKeys = ui.NewTable("Objects", []ui.Row[*objects]{
 	{Keys: "i", Label: "import", Help: "Load a file into a new object or an existing one", Place: ui.Footer, Writes: true, Run: (*objects).askImport},
 	{Keys: "n", Label: "new", Help: "Define a new, empty object", Place: ui.Footer, Writes: true, Run: func(s *objects) { s.openEditor(nil) }},
 	{Keys: "A e", Label: "alter", Help: "Change the object's fields, key and settings", Writes: true, Unavailable: (*objects).NoSelection, Run: func(s *objects) { s.openEditor(s.selected()) }},
-	{Keys: "D", Label: "drop", Help: "Drop the object; its history stays", Writes: true, Unavailable: (*objects).NoSelection, Run: (*objects).drop},
+	{Keys: "D", Label: "drop", Help: "Drop the object; it can be brought back until it is vacuumed", Writes: true, Unavailable: (*objects).NoSelection, Run: (*objects).drop},
 	{Keys: "Q", Label: "SQL", Help: "Open the SQL console on the workspace's objects", Place: ui.Footer, Run: func(s *objects) { s.openConsole(nil, "") }},
 })
 
 // Objects returns the Objects tab, with a hint above it if there is one.
 func (b *Browser) Objects(hint string) ui.Screen {
 	s := &objects{Browser: b, hint: hint}
-	s.Heading, s.Hint, s.Detail, s.Activate = "Objects", hint, Describe, s.open
+	s.Heading, s.Hint, s.Detail, s.Activate = "Objects", hint, s.describe, s.open
 	s.Columns = []list.Column[*lake.Object]{
 		{Title: "Name", Text: func(o *lake.Object) string { return o.Name.String() }},
+		{Text: s.staleMark, Style: func(*lake.Object) lipgloss.Style { return style.Warning }},
 		{Title: "Rows", Right: true, Text: func(o *lake.Object) string { return draw.Count(o.Files.Rows()) }},
 		{Title: "Size", Right: true, Text: func(o *lake.Object) string { return draw.Bytes(o.Files.Size()) }},
 		{Title: "Key", Least: 7, Text: func(o *lake.Object) string { return strings.Join(o.Key, ", ") }},
@@ -61,8 +65,14 @@ func (b *Browser) Objects(hint string) ui.Screen {
 	return s
 }
 
-func (s *objects) Title() string        { return "Objects" }
-func (s *objects) Actions() []ui.Action { return s.Page.Actions(objectKeys.Bind(s)...) }
+func (s *objects) Title() string { return "Objects" }
+func (s *objects) Actions() []ui.Action {
+	own := objectKeys.Bind(s)
+	if s.ObjectActions != nil {
+		own = append(own, s.ObjectActions(s.selected())...)
+	}
+	return s.Page.Actions(own...)
+}
 
 func (s *objects) Refresh() {
 	if s.engine.Workspace == nil {
@@ -81,6 +91,7 @@ func (s *objects) Refresh() {
 			s.Hint = "Not every object is listed. Ctrl+L says why."
 		}
 		s.SetItems(all)
+		s.readUses(all)
 	})
 }
 
@@ -143,7 +154,7 @@ func (s *objects) askImport() {
 func (s *objects) drop() {
 	name := s.selected().Name.String()
 	s.write(&write{job: engine.DropJob(name), heading: "Drop " + name + "?", verb: "drop", done: "Dropped " + name, explain: func(run *catalog.Run) string {
-		return "It holds " + draw.Plural(run.Totals().Deleted, "row") + ". Transforms that read it will fail."
+		return "It holds " + draw.Plural(run.Totals().Deleted, "row") + ". Transforms that read it will fail. U brings it back, until it is vacuumed."
 	}})
 }
 

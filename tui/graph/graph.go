@@ -44,6 +44,7 @@ type Screen struct {
 	store   *store
 	rows    *rows
 	grid    *grid.Grid
+	trace   traced
 
 	inRows, zoomed, outlined, ownOrder bool
 	stepped                            bool // the user has found the keys, so needs no hint about them
@@ -127,6 +128,7 @@ func (s *Screen) Hurry() {
 	select {
 	case c := <-s.arriving:
 		s.checking.Cancel()
+		s.trace.task.Cancel()
 		s.arrive(c, nil)
 	case <-time.After(patience):
 	}

@@ -39,10 +39,14 @@ var keys = ui.NewTable("Stepping", []ui.Row[*Screen]{
 
 // Actions implements ui.Screen.
 func (s *Screen) Actions() []ui.Action {
-	if s.inRows && s.rows != nil {
-		return slices.Concat(keys.Bind(s), s.grid.Actions())
+	own := slices.Concat(traceKeys.Bind(s), keys.Bind(s))
+	own = slices.Insert(own, slices.IndexFunc(own, func(a ui.Action) bool { return a.Label == "view" })+1, askKeys.Bind(s)...)
+	if s.inRows && s.tracing() {
+		return append(own, s.trace.pane.Grid.Actions()...)
+	} else if s.inRows && s.rows != nil {
+		return append(own, s.grid.Actions()...)
 	}
-	return keys.Bind(s)
+	return own
 }
 
 func (s *Screen) noViews() string {

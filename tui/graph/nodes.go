@@ -28,6 +28,10 @@ func (s *Screen) trouble(n *plan.Node) (sign string, look lipgloss.Style) {
 
 // countOf returns a node's rows as its box shows them: a number, > and a number, or nothing yet.
 func (s *Screen) countOf(n *plan.Node) string {
+	if s.tracing() {
+		mark, _ := s.traceMark(n)
+		return mark
+	}
 	if c, known := s.store.count(n.Result); known && n.Sound {
 		return c.String()
 	} else if s.store.counting.Running() && n.Sound {
@@ -66,6 +70,14 @@ func (s *Screen) box(i, width int) [diagram.BoxHeight]string {
 		title += alarm.Render(sign) + " "
 	}
 	switch rows := s.countOf(n); {
+	case s.tracing():
+		_, look := s.traceMark(n)
+		if i != s.picture.selected {
+			edge, name = look.Bold(false), look
+		}
+		if rows != "" {
+			note = " " + look.Render(rows) + " "
+		}
 	case rows == "":
 	case rows == "1":
 		note = " 1" + style.Muted.Render(" row ")

@@ -23,9 +23,13 @@ const (
 	ended
 )
 
-// attempt is the screen of Run Now: it works a run out, shows the counts, and writes them on a yes.
+// attempt is the screen of Run Now, an undo and the like: it works a job out, shows its rows, and writes them on a yes.
 type attempt struct {
 	*Runner
+	job engine.Job
+	// verb names the yes.
+	title, question, verb string
+	// transform is nil unless the job is its run.
 	transform *catalog.Transform
 	values    map[string]string
 
@@ -37,14 +41,17 @@ type attempt struct {
 }
 
 var attemptKeys = ui.NewTable("Run Now", []ui.Row[*attempt]{
-	{Keys: "y", Label: "write", Help: "Commit the counts shown; ignored until they have been on screen for a moment", Place: ui.Footer, Writes: true, When: in(asking), Run: func(a *attempt) {
+	{Keys: "y", Label: "write", Help: "Commit the changes shown; ignored until they have been on screen for a moment", Place: ui.Footer, Writes: true, When: in(asking), Run: func(a *attempt) {
 		if a.guard.Accept() {
 			a.commit()
 		}
 	}},
 	{Keys: "esc n q ctrl+c", Label: "cancel", Help: "Stop, and write nothing", Place: ui.Footer, When: in(staging, asking, committing), Run: (*attempt).cancel},
-	{Keys: "R r f5", Label: "run again", Help: "Run the transform again", Place: ui.Footer, When: in(ended), Run: func(a *attempt) {
-		a.withValues(a.transform, a.values, func(values map[string]string) { a.values = values; a.stage() })
+	{Keys: "R r f5", Label: "run again", Help: "Run the transform again", Place: ui.Footer, When: func(a *attempt) bool { return a.phase == ended && a.transform != nil }, Run: func(a *attempt) {
+		a.withValues(a.transform, a.values, func(values map[string]string) {
+			a.values, a.job = values, engine.RunJob(a.transform, values)
+			a.stage()
+		})
 	}},
 })
 
@@ -55,10 +62,37 @@ func in(phases ...phase) func(*attempt) bool {
 // RunNow runs a transform, first asking for its variables if it has any. values are those to offer.
 func (r *Runner) RunNow(t *catalog.Transform, values map[string]string) {
 	r.withValues(t, values, func(values map[string]string) {
-		a := &attempt{Runner: r, transform: t, values: values}
-		r.sh.Push(a)
-		a.stage()
+		r.try(&attempt{job: engine.RunJob(t, values), title: "Run Now", question: "Write these changes?", verb: "write", transform: t, values: values})
 	})
+}
+
+func (r *Runner) undo(run *catalog.Run) {
+	r.try(&attempt{job: engine.UndoJob(run), title: "Undo", question: "Undo run " + run.ID + " (" + run.Operation + " " + run.Subject + ")?", verb: "undo"})
+}
+
+// Restore offers to bring back a dropped object, or the version that Object@3 names.
+func (r *Runner) Restore(name string) {
+	r.try(&attempt{job: engine.RestoreJob(name), title: "Restore", question: "Restore " + name + "?", verb: "restore"})
+}
+
+// Compact offers to fold the small files of an object, or with "" of every object.
+func (r *Runner) Compact(name string) {
+	r.try(&attempt{job: engine.CompactJob(name), title: "Compact", verb: "compact"})
+}
+
+func (r *Runner) try(a *attempt) {
+	a.Runner = r
+	r.sh.Push(a)
+	a.stage()
+}
+
+// folding words the question of a compaction, which changes no row.
+func folding(differences []engine.Difference) string {
+	var before, after int
+	for _, d := range differences {
+		before, after = before+len(d.Before.Files), after+len(d.After.Files)
+	}
+	return fmt.Sprintf("Fold %s into %d? No row changes.", draw.Plural(before, "file"), after)
 }
 
 func (r *Runner) withValues(t *catalog.Transform, values map[string]string, use func(map[string]string)) {
@@ -70,8 +104,8 @@ func (r *Runner) withValues(t *catalog.Transform, values map[string]string, use 
 }
 
 func (a *attempt) stage() {
-	a.phase, a.record = staging, nil
-	job := engine.RunJob(a.transform, a.values)
+	a.show(staging, nil)
+	job := a.job
 	ui.Start(a.sh, &a.task, "Running", func(ctx context.Context, progress *ui.Progress) (*engine.Staged, error) {
 		return a.engine.Stage(ctx, job, progress.Observe)
 	}, func(staged *engine.Staged, err error) {
@@ -79,19 +113,35 @@ func (a *attempt) stage() {
 			a.end(nil, err)
 			return
 		}
-		if a.staged = staged; !changes(staged) && a.engine.Writable() == nil {
+		switch a.staged = staged; {
+		case a.transform != nil && !alters(staged) && a.engine.Writable() == nil:
 			a.commit()
+			return
+		case a.transform == nil && len(staged.Changes) == 0:
+			a.sh.Pop()
+			a.sh.Info("There is nothing to " + a.verb)
 			return
 		}
 		shown := *staged.Run // the commit writes to its own, in the background
 		shown.Outputs = slices.Clone(shown.Outputs)
-		a.phase, a.record = asking, a.newRecord(&shown)
+		a.show(asking, a.newRecord(&shown))
+		a.record.differences, err = staged.Differences()
+		if a.sh.Fail(err); a.job.Operation == "compact" {
+			a.question = folding(a.record.differences)
+		}
 		a.guard.Ask(a.sh)
 	})
 }
 
-// changes reports whether a commit would change any row, or create an object or a field.
-func changes(staged *engine.Staged) bool {
+func (a *attempt) show(next phase, r *record) {
+	if a.record != nil {
+		a.record.Close()
+	}
+	a.phase, a.record = next, r
+}
+
+// alters reports whether a commit would change any row, or create an object or a field.
+func alters(staged *engine.Staged) bool {
 	return staged.Run.Totals().Changed() || slices.ContainsFunc(staged.Changes, func(c lake.Change) bool {
 		stored, err := staged.Snapshot.Find(c.Name)
 		return err != nil || stored == nil || len(stored.Fields) != len(c.Definition.Fields)
@@ -100,7 +150,8 @@ func changes(staged *engine.Staged) bool {
 
 func (a *attempt) commit() {
 	staged := a.staged
-	a.phase, a.staged = committing, nil
+	a.show(committing, a.record)
+	a.staged = nil
 	ui.Start(a.sh, &a.task, "Writing", func(ctx context.Context, progress *ui.Progress) (*catalog.Run, error) {
 		defer staged.Close() //nolint:errcheck // the next writer sweeps what is left
 		return staged.Commit(ctx, progress.Observe)
@@ -122,7 +173,7 @@ func (a *attempt) end(run *catalog.Run, err error) {
 			run = &catalog.Run{Status: catalog.Cancelled}
 		}
 	}
-	a.phase, a.record = ended, a.newRecord(run)
+	a.show(ended, a.newRecord(run))
 }
 
 // cancel waits for a commit's answer, since it may be too late to turn back.
@@ -144,18 +195,23 @@ func (a *attempt) Leave(proceed func()) {
 }
 
 func (a *attempt) Close() {
+	a.show(a.phase, nil)
 	if a.task.Cancel(); a.staged != nil {
 		a.sh.Release(a.staged)
 	}
 }
 
-func (a *attempt) Title() string { return "Run Now" }
+func (a *attempt) Title() string { return a.title }
 
 func (a *attempt) Actions() []ui.Action {
 	if a.record == nil {
 		return attemptKeys.Bind(a)
 	}
-	return append(attemptKeys.Bind(a), a.record.Actions()...)
+	actions := attemptKeys.Bind(a)
+	if a.phase == asking {
+		actions[0].Label = a.verb
+	}
+	return append(actions, a.record.Actions()...)
 }
 
 func (a *attempt) Click(x, y int) {
@@ -166,32 +222,34 @@ func (a *attempt) Click(x, y int) {
 
 func (a *attempt) View(width, height int) string {
 	if a.record != nil {
-		return a.record.viewUnder(a.headline(), width, height)
+		return a.record.viewUnder(a.headline(width), width, height)
 	}
 	doing, fraction := a.task.Progress()
 	barWidth := min(width-12, 60)
 	done := draw.Bar(fraction, barWidth)
 	bar := style.Key.Render(done) + style.Border.Render(draw.Repeat("░", barWidth-draw.Width(done))) + fmt.Sprintf(" %3d%%", int(fraction*100))
-	lines := []string{style.Strong.Render(draw.Data(a.transform.Name, width)), "", bar, style.Muted.Render(draw.Data(doing, width))}
+	lines := []string{style.Strong.Render(draw.Data(a.job.Subject, width)), "", bar, style.Muted.Render(draw.Data(doing, width))}
 	for i, line := range lines {
 		lines[i] = draw.Cut(draw.Repeat(" ", (width-barWidth-5)/2)+line, width)
 	}
 	return draw.Repeat("\n", (height-len(lines))/2) + draw.Lines(lines...)
 }
 
-func (a *attempt) headline() string {
+func (a *attempt) headline(width int) string {
 	run := a.record.run
 	switch {
 	case a.phase == committing:
 		return style.Warning.Render("Writing…")
-	case a.phase == asking && a.sh.Unwritable != "":
-		return style.Warning.Render("A dry run: " + lake.Printable(a.sh.Unwritable))
+	case a.phase == asking && a.engine.Writable() != nil:
+		return style.Warning.Render("A dry run: " + lake.Printable(a.engine.Writable().Error()))
 	case a.phase == asking:
 		yes := style.Muted
 		if a.guard.Armed() {
 			yes = style.Cursor
 		}
-		return style.Strong.Render("Write these changes?") + "  " + yes.Render(" y write ") + "  " + style.Key.Render("n") + " cancel"
+		answers := "  " + yes.Render(" y "+a.verb+" ") + "  " + style.Key.Render("n") + " cancel"
+		room := width - 2 - draw.Width(answers)
+		return style.Strong.Render(draw.Cut(draw.Data(a.question, room), room)) + answers
 	case run.Status != catalog.Completed:
 		return Look(run.Status).Render(Badge(run.Status) + ": nothing was written")
 	case !run.Totals().Changed():
@@ -206,8 +264,10 @@ func (a *attempt) Status() (left, right string) {
 		return draw.Hint("Nothing is written yet. All outputs are committed together, or none."), ""
 	case a.phase != ended || !a.record.wrote():
 		return "", ""
+	case a.transform == nil && !a.record.run.Totals().Changed():
+		return "", ""
 	case a.record.run.Totals().Changed():
-		return draw.Hint("Enter shows an output's rows. R runs it again."), ""
+		return draw.Hint("Enter shows an output's rows. u undoes this run."), ""
 	}
 	return draw.Hint("The outputs are up to date. Import changed rows (Objects tab, i) and run again."), ""
 }

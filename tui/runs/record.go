@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,9 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"tarn/catalog"
+	"tarn/engine"
+	"tarn/lake"
+	"tarn/tui/changes"
 	"tarn/tui/dialog"
 	"tarn/tui/draw"
 	"tarn/tui/list"
@@ -21,9 +25,16 @@ type record struct {
 	run     *catalog.Run
 	outputs list.Pane[catalog.RunOutput]
 	listTop int
+
+	// differences, once read, hold the rows behind the counts. rows shows those of the selected output.
+	differences []engine.Difference
+	rows        *changes.Pane
+	rowsTop     int
+	task        ui.Task
 }
 
 var recordKeys = ui.NewTable("A run", []ui.Row[*record]{
+	{Keys: "d", Label: "changes", Help: "Give the whole screen to the output's changed rows", Place: ui.Footer, When: (*record).hasRows, Run: (*record).enlarge},
 	{Keys: "enter", Label: "open object", Help: "Show the output object's rows as they are now", Place: ui.Footer, When: (*record).wrote, Run: (*record).open},
 	{Keys: "m", Label: "details", Help: "Show the whole record as text, to scroll or copy", Place: ui.Footer, Run: func(r *record) {
 		r.sh.Push(dialog.NewPager(r.sh, "Details", plainFacts(r.run)))
@@ -60,7 +71,39 @@ func (r *Runner) newRecord(run *catalog.Run) *record {
 	}
 	s.outputs.Activate = func() { s.sh.Press("enter") }
 	s.outputs.SetItems(run.Outputs)
+	if s.wrote() {
+		ui.Start(r.sh, &s.task, "Reading the versions", func(context.Context, *ui.Progress) ([]engine.Difference, error) {
+			return r.engine.Differences(run)
+		}, func(all []engine.Difference, err error) {
+			if s.differences = all; err != nil {
+				r.sh.Fail(fmt.Errorf("the changed rows cannot be shown: %w", err))
+			}
+		})
+	}
 	return s
+}
+
+// hasRows turns to the rows of the selected output, and reports whether there are any to show.
+func (r *record) hasRows() bool {
+	o, _ := r.outputs.Selected()
+	i := slices.IndexFunc(r.differences, func(d engine.Difference) bool { return lake.SameName(d.Object.String(), o.Object) })
+	if r.rows != nil && (i < 0 || r.rows.Object() != r.differences[i].Object) {
+		r.rows.Close()
+		r.rows = nil
+	}
+	if r.rows == nil && i >= 0 && o.Mode != "compact" {
+		r.rows = changes.New(r.sh, r.engine, r.differences[i])
+	}
+	return r.rows != nil
+}
+
+func (r *record) enlarge() { r.sh.Push(r.rows.Enlarge()) }
+
+// Close stops reading the differences, whose files may be about to go.
+func (r *record) Close() {
+	r.task.Cancel()
+	r.differences = nil
+	r.hasRows()
 }
 
 func (r *record) wrote() bool { return r.run.Status.Completed() && r.outputs.Len() > 0 }
@@ -70,9 +113,26 @@ func (r *record) open() {
 	r.openObject(o.Object)
 }
 
-func (r *record) Title() string        { return "Run " + r.run.ID }
-func (r *record) Actions() []ui.Action { return append(recordKeys.Bind(r), r.outputs.Moves()...) }
-func (r *record) Click(x, y int)       { r.outputs.Click(x-1, y-r.listTop) }
+func (r *record) Title() string { return "Run " + r.run.ID }
+
+func (r *record) Actions() []ui.Action {
+	actions := recordKeys.Bind(r)
+	if r.hasRows() {
+		actions = slices.Insert(actions, 1, r.rows.Turns()...)
+	}
+	if r.run.ID != "" {
+		actions = append(actions, pastKeys.Bind(pastRun{r.Runner, r.run})...)
+	}
+	return append(actions, r.outputs.Moves()...)
+}
+
+func (r *record) Click(x, y int) {
+	if r.rowsTop > 0 && y >= r.rowsTop && r.hasRows() {
+		r.rows.Click(x, y-r.rowsTop)
+	} else {
+		r.outputs.Click(x-1, y-r.listTop)
+	}
+}
 
 func (r *record) View(width, height int) string {
 	return r.viewUnder(Look(r.run.Status).Render(draw.Data(Badge(r.run.Status)+": "+r.run.Operation+" "+r.run.Subject, width)), width, height)
@@ -81,22 +141,30 @@ func (r *record) View(width, height int) string {
 // viewUnder draws the outputs and the facts under a headline.
 func (r *record) viewUnder(headline string, width, height int) string {
 	blocks := []string{draw.Cut(" "+headline, width)}
-	if height >= 16 {
+	if height >= 30 {
 		blocks = []string{"", blocks[0], ""}
 	}
 	room := height - len(blocks)
 	r.listTop = len(blocks) + 1
 	if r.outputs.Len() > 0 {
-		h := min(r.outputs.Len()+3, max(room*2/3, 4))
+		h := min(r.outputs.Len()+3, max(room/3, 4))
 		blocks = append(blocks, draw.Box{Title: "Outputs", Note: r.outputs.Position(), Focused: true}.Around(r.outputs.View(width-2, h-2), width, h))
 		room -= h
 	}
-	if room >= 3 {
-		lines, box := facts(r.run, width-4), draw.Box{Title: "Details"}
-		if len(lines) > room-2 {
-			box.Note = "m shows the rest"
-		}
-		blocks = append(blocks, box.Around(draw.Indent(draw.Lines(lines...)), width, min(room, len(lines)+2)))
+	// The details give way to the rows, but keep room for a warning.
+	const leastRows = 7
+	lines, box := facts(r.run, width-4), draw.Box{Title: "Details"}
+	details := min(room, len(lines)+2)
+	if r.rowsTop = 0; room >= leastRows+3 && r.hasRows() {
+		details = min(details, max(room/3, 3))
+		r.rowsTop = height - room
+		blocks = append(blocks, r.rows.Preview("d enlarges", width, room-details))
+	}
+	if len(lines) > details-2 {
+		box.Note = "m shows the rest"
+	}
+	if details >= 3 {
+		blocks = append(blocks, box.Around(draw.Indent(draw.Lines(lines...)), width, details))
 	}
 	return draw.Lines(blocks...)
 }

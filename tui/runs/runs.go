@@ -18,6 +18,10 @@ import (
 
 // Runner opens the screens about runs.
 type Runner struct {
+	// OpenAsOf shows the objects as a run left them, and OpenReplay its graph at a node.
+	OpenAsOf   func(*catalog.Run)
+	OpenReplay func(replay engine.Replay, node string)
+
 	sh         *ui.Shell
 	engine     *engine.Engine
 	openObject func(name string)
@@ -26,6 +30,24 @@ type Runner struct {
 // New returns a runner, which shows an output's rows with openObject.
 func New(sh *ui.Shell, e *engine.Engine, openObject func(name string)) *Runner {
 	return &Runner{sh: sh, engine: e, openObject: openObject}
+}
+
+// On returns a runner like r for another engine, such as one that sees the past.
+func (r *Runner) On(e *engine.Engine) *Runner {
+	other := *r
+	other.engine = e
+	return &other
+}
+
+// Changes spells counts briefly: +3 ~1 −2.
+func Changes(counts catalog.Counts) string {
+	var parts []string
+	for i, n := range []int64{counts.Inserted, counts.Updated, counts.Deleted} {
+		if n > 0 {
+			parts = append(parts, []string{"+", "~", "−"}[i]+draw.Count(n))
+		}
+	}
+	return strings.Join(parts, " ")
 }
 
 // Badge returns a status with a sign that tells it apart without colour.
@@ -70,8 +92,27 @@ type history struct {
 }
 
 var historyKeys = ui.NewTable("Runs", []ui.Row[*history]{
-	{Keys: "enter", Label: "open", Help: "Show the run's record", Place: ui.Footer, Unavailable: (*history).NoSelection, Run: (*history).open},
+	{Keys: "enter", Label: "open", Help: "Show the run's record, and the rows that it changed", Place: ui.Footer, Unavailable: (*history).NoSelection, Run: (*history).open},
 })
+
+// pastRun is a run in the history, wherever it is shown.
+type pastRun struct {
+	*Runner
+	run *catalog.Run
+}
+
+var pastKeys = ui.NewTable("A run", []ui.Row[pastRun]{
+	{Keys: "u", Label: "undo", Help: "See what putting back all that the run changed would do, and do it", Place: ui.Footer, Writes: true, Unavailable: pastRun.changedNothing, Run: func(p pastRun) { p.undo(p.run) }},
+	{Keys: "N", Label: "nodes", Help: "Count the rows in and out of each node, from the versions that the run read", Place: ui.Footer, Unavailable: func(p pastRun) string { return noNodes(p.run) }, Run: func(p pastRun) { p.countNodes(p.run) }},
+	{Keys: "o", Label: "objects then", Help: "Browse and query every object as the run left it", Place: ui.Footer, Run: func(p pastRun) { p.OpenAsOf(p.run) }},
+})
+
+func (p pastRun) changedNothing() string {
+	if !p.run.Status.Completed() {
+		return "the run changed nothing"
+	}
+	return ""
+}
 
 // Tab returns the Runs tab.
 func (r *Runner) Tab() ui.Screen {
@@ -79,29 +120,25 @@ func (r *Runner) Tab() ui.Screen {
 	h.Heading, h.Activate = "Runs", h.open
 	h.Empty, h.Advice = "No runs yet", "Every import, install and run of a transform is recorded here."
 	h.Detail = func(run *catalog.Run, width, _ int) (string, []string) { return "Run " + run.ID, facts(run, width) }
-	changes := func(run *catalog.Run) string {
-		var parts []string
-		total := run.Totals()
-		for i, n := range []int64{total.Inserted, total.Updated, total.Deleted} {
-			if n > 0 {
-				parts = append(parts, []string{"+", "~", "−"}[i]+draw.Count(n))
-			}
-		}
-		return strings.Join(parts, " ")
-	}
 	h.Columns = []list.Column[*catalog.Run]{
 		{Title: "Run", Right: true, Text: func(run *catalog.Run) string { return run.ID }},
 		{Title: "Status", Find: true, Text: func(run *catalog.Run) string { return Badge(run.Status) }, Style: func(run *catalog.Run) lipgloss.Style { return Look(run.Status) }},
 		{Title: "What", Find: true, Text: func(run *catalog.Run) string { return run.Operation + " " + run.Subject }},
-		{Title: "Changes", Text: changes},
+		{Title: "Changes", Text: func(run *catalog.Run) string { return Changes(run.Totals()) }},
 		{Title: "Started", Text: func(run *catalog.Run) string { return draw.When(run.Started) }, Style: list.Muted[*catalog.Run]},
 		{Title: "Took", Right: true, Text: took, Style: list.Muted[*catalog.Run]},
 	}
 	return h
 }
 
-func (h *history) Title() string        { return "Runs" }
-func (h *history) Actions() []ui.Action { return h.Page.Actions(historyKeys.Bind(h)...) }
+func (h *history) Title() string { return "Runs" }
+func (h *history) Actions() []ui.Action {
+	own := historyKeys.Bind(h)
+	if run, ok := h.Selected(); ok {
+		own = append(own, pastKeys.Bind(pastRun{h.Runner, run})...)
+	}
+	return h.Page.Actions(own...)
+}
 
 func (h *history) Refresh() {
 	if h.engine.Workspace == nil {

@@ -4,7 +4,6 @@ package transforms
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -36,11 +35,7 @@ type Tab struct {
 	wanted string // the transform to put the cursor on, once it is listed
 }
 
-type item struct {
-	*catalog.Transform
-	use  plan.Use
-	last *catalog.Run // nil if it has never run
-}
+type item struct{ *engine.Standing }
 
 var keys = ui.NewTable("Transforms", []ui.Row[*Tab]{
 	{Keys: "enter", Label: "open", Help: "Draw the transform, and step through its rows", Place: ui.Footer, Unavailable: (*Tab).NoSelection, Run: (*Tab).open},
@@ -48,7 +43,7 @@ var keys = ui.NewTable("Transforms", []ui.Row[*Tab]{
 	{Keys: "c", Label: "clone", Help: "Copy the transform under another name", Place: ui.Footer, Writes: true, Unavailable: (*Tab).NoSelection, Run: (*Tab).clone},
 	{Keys: "L", Label: "last run", Help: "Show the record of the transform's last run", Place: ui.Footer, Unavailable: (*Tab).neverRun, Run: func(t *Tab) {
 		it, _ := t.Selected()
-		t.runner.Show(it.last)
+		t.runner.Show(it.Last)
 	}},
 })
 
@@ -61,6 +56,7 @@ func New(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, show func(*catalog
 	t.Columns = []list.Column[item]{
 		{Title: "Name", Text: func(it item) string { return it.Name }},
 		{Title: "Status", Text: item.status, Style: item.look},
+		{Text: item.stale, Style: func(item) lipgloss.Style { return style.Warning }},
 		{Title: "Schedule", Text: item.schedule},
 		{Title: "Last run", Text: item.lastRun, Style: list.Muted[item]},
 		{Title: "Label", Text: item.label, Style: list.Muted[item], Find: true},
@@ -69,24 +65,31 @@ func New(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, show func(*catalog
 }
 
 func (it item) status() string {
-	if it.last == nil {
+	if it.Last == nil {
 		return "never run"
 	}
-	return runs.Badge(it.last.Status)
+	return runs.Badge(it.Last.Status)
+}
+
+func (it item) stale() string {
+	if it.Last == nil || it.Stale == nil {
+		return ""
+	}
+	return "stale"
 }
 
 func (it item) look() lipgloss.Style {
-	if it.last == nil {
+	if it.Last == nil {
 		return style.Muted
 	}
-	return runs.Look(it.last.Status)
+	return runs.Look(it.Last.Status)
 }
 
 func (it item) lastRun() string {
-	if it.last == nil {
+	if it.Last == nil {
 		return ""
 	}
-	return draw.When(it.last.Started)
+	return draw.When(it.Last.Started)
 }
 
 func (it item) schedule() string {
@@ -104,7 +107,11 @@ func (it item) label() string {
 }
 
 func describe(it item, width, _ int) (string, []string) {
-	return it.Name + " · " + draw.Plural(len(it.Nodes), "node"), Describe(it.Transform, it.use, width)
+	lines := Describe(it.Transform, it.Use, width)
+	if it.stale() != "" {
+		lines = append(draw.Styled(style.Warning, draw.WrapData("Stale: "+it.Why(), width)), lines...)
+	}
+	return it.Name + " · " + draw.Plural(len(it.Nodes), "node"), lines
 }
 
 // Describe says what a transform is for, and what it reads and writes.
@@ -161,18 +168,13 @@ func (t *Tab) Refresh() {
 }
 
 func read(e *engine.Engine) (items []item, err error) {
-	snapshot, err := e.Snapshot()
-	if err != nil {
-		return nil, err
-	}
-	all, err := e.Workspace.Transforms()
-	latest, unreadable := e.Workspace.LastRuns()
-	for _, t := range all {
-		items = append(items, item{t, plan.Uses(t, snapshot), latest[t.Name]})
+	all, err := e.Standings()
+	for _, s := range all {
+		items = append(items, item{s})
 	}
 	const last = "\U0010FFFF"
 	slices.SortStableFunc(items, func(a, b item) int { return strings.Compare(cmp.Or(a.ProcessType, last), cmp.Or(b.ProcessType, last)) })
-	return items, errors.Join(err, unreadable)
+	return items, err
 }
 
 // Current returns the selected transform as its file now has it, or nil after saying why not.
@@ -208,7 +210,7 @@ func (t *Tab) run() {
 }
 
 func (t *Tab) neverRun() string {
-	if it, _ := t.Selected(); it.last == nil {
+	if it, _ := t.Selected(); it.Standing == nil || it.Last == nil {
 		return "it has never run"
 	}
 	return ""
