@@ -82,5 +82,10 @@ func (w *Workspace) Feed(processType string) (*Feed, error) {
 	case named >= 0:
 		return feeds[named], nil
 	}
+	for _, f := range feeds {
+		if err := f.Problems.Err(); err != nil {
+			return nil, fmt.Errorf("no feed takes the process type %q, unless it is this one, which has a fault:\n%w", processType, err)
+		}
+	}
 	return nil, lake.Advise(lake.Unknown("process type", processType, known), "each needs a feed, which is a file feeds/NAME.yaml that names the object to load")
 }

@@ -3,12 +3,12 @@ package files
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"slices"
 
-	"tarn/engine/files/records"
 	"tarn/engine/files/values"
 	"tarn/engine/sqltext"
 )
@@ -26,6 +26,7 @@ var (
 const (
 	maxBlockBytes = 16 << 20
 	maxWorkers    = 8
+	maxHeldBack   = 100_000
 )
 
 // direct turns large CSV files into Parquet in one pass, on several threads.
@@ -45,20 +46,9 @@ type direct struct {
 	buffers [][]byte
 	// spoilt means that what is being written will not do, so the rest is only observed.
 	spoilt bool
-}
-
-// block is some records on their way to being a row group.
-type block struct {
-	*records.Block
-	text     []byte
-	origin   string
-	places   []int
-	record   []values.Value
-	profiles []values.Profile
-	group    *rowGroup // nil if the records are only observed
-	misfit   bool      // some value could not be converted
-	rows     int64
-	done     chan error
+	// bad records are held back until the types are certain. lines are those of the current file so far.
+	bad   []BadRecord
+	lines int
 }
 
 var errStartAgain = errors.New("the types have changed")
@@ -74,6 +64,13 @@ func openDirect(ctx context.Context, scratch string, inputs []input, o Options) 
 	} else if _, disk := errors.AsType[*os.PathError](err); err != nil && !disk {
 		return nil, errIrregular
 	}
+	for _, bad := range d.bad {
+		if err == nil {
+			if err = o.Reject(bad); err != nil {
+				return nil, fmt.Errorf("%s: %w", bad.File, err)
+			}
+		}
+	}
 	return source, err
 }
 
@@ -85,9 +82,12 @@ func (d *direct) read(ctx context.Context) (*Source, error) {
 	for {
 		d.plan = d.decide()
 		source, err := d.pass(ctx)
-		if !errors.Is(err, errStartAgain) {
-			return source, err
-		} else if d.plan.same(d.decide()) {
+		switch {
+		case err == nil:
+			return source, nil
+		case !errors.Is(err, errStartAgain):
+			return nil, err
+		case d.plan.same(d.decide()):
 			return nil, errIrregular
 		}
 	}
@@ -109,7 +109,7 @@ func (d *direct) sample(ctx context.Context) error {
 		}
 		d.sampled++
 		return d.observe(record)
-	}, nil)
+	}, d.options.ignoring())
 	if d.sampled == 0 || err != nil && !errors.Is(err, enough) {
 		return errIrregular
 	}
@@ -128,7 +128,7 @@ func (d *direct) pass(ctx context.Context) (source *Source, err error) {
 	if d.out, err = newGroupWriter(d.scratch, d.plan, repeats); err != nil {
 		return nil, err
 	}
-	d.records, d.spoilt = map[string]int64{}, false
+	d.records, d.spoilt, d.bad = map[string]int64{}, false, nil
 	d.progress.begin(d.size)
 	for _, in := range d.inputs {
 		if err == nil {
@@ -172,8 +172,8 @@ func (d *direct) cut(ctx context.Context, in input) error {
 	}
 	// Decoding can make text three times as long.
 	cutter := csv.Cutter(d.progress.through(ctx, file), int(min(int64(d.blockBytes), 3*in.size)))
-	for err == nil {
-		b := &block{origin: in.origin, places: places, record: slices.Clone(record), done: make(chan error, 1)}
+	for first := true; err == nil; first = false {
+		b := &block{in: in, first: first, plan: d.plan, options: d.options, places: places, record: slices.Clone(record), done: make(chan error, 1)}
 		if n := len(d.buffers); n > 0 {
 			b.text, d.buffers = d.buffers[n-1], d.buffers[:n-1]
 		}
@@ -196,7 +196,7 @@ func (d *direct) startBlock(b *block) (err error) {
 	for _, p := range d.profiles {
 		b.profiles = append(b.profiles, *p)
 	}
-	go func(plan textPlan) { b.done <- b.convert(plan, plan.required(d.options)) }(d.plan)
+	go func() { b.done <- b.convert() }()
 	if d.pending = append(d.pending, b); len(d.pending) > min(runtime.GOMAXPROCS(0), maxWorkers) {
 		return d.finishBlock()
 	}
@@ -211,65 +211,24 @@ func (d *direct) finishBlock() error {
 		return err
 	}
 	d.buffers = append(d.buffers, b.text)
-	d.records[b.origin] += b.rows
+	if d.records[b.in.origin] += b.records; b.first {
+		d.lines = 0
+	}
+	for _, bad := range b.bad {
+		if bad.Line += d.lines; !d.spoilt {
+			d.bad = append(d.bad, bad)
+		}
+	}
+	d.lines += b.Lines()
 	for i := range b.profiles {
 		d.profiles[i].Merge(&b.profiles[i])
 	}
 	changed := !d.plan.same(d.decide())
-	switch d.spoilt = d.spoilt || changed || b.misfit; {
+	switch d.spoilt = d.spoilt || changed || b.spoilt || len(d.bad) > maxHeldBack; {
 	case changed && d.progress.done.Load() < d.size/8: // that wastes less than going on
 		return errStartAgain
 	case d.spoilt:
 		return nil
 	}
 	return d.out.commit(b.group)
-}
-
-// convert runs on a thread of its own. A record without a required field is for the general reader to reject.
-func (b *block) convert(plan textPlan, required []int) error {
-	const batchRows = 256
-	storers := make([]*values.Storer, len(plan.columns))
-	for i, column := range plan.columns {
-		storers[i] = column.Storer(&b.profiles[plan.from[i]])
-	}
-	var dropped []int
-	for at := range b.profiles {
-		if _, kept := slices.BinarySearch(plan.from, at); !kept {
-			dropped = append(dropped, at)
-		}
-	}
-	for {
-		cells, err := b.Next()
-		if errors.Is(err, io.EOF) {
-			return errors.Join(b.Close(), b.flush(storers, required), b.group.finish())
-		} else if err != nil {
-			return err
-		}
-		for i, v := range cells {
-			b.record[b.places[i]] = v
-		}
-		for _, at := range dropped {
-			b.profiles[at].Observe(b.record[at])
-		}
-		for i, storer := range storers {
-			storer.Add(b.record[plan.from[i]])
-		}
-		if b.rows++; b.rows%batchRows == 0 {
-			if err := b.flush(storers, required); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (b *block) flush(storers []*values.Storer, required []int) (err error) {
-	for i, storer := range storers {
-		batch := storer.Take()
-		if b.misfit = b.misfit || storer.Misfits > 0; storer.Nulls > 0 && slices.Contains(required, i) {
-			return errIrregular
-		} else if b.group != nil && !b.misfit && err == nil {
-			_, err = b.group.ColumnWriters()[i].WriteRowValues(batch)
-		}
-	}
-	return err
 }

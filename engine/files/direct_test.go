@@ -1,12 +1,14 @@
 package files_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/parquet-go/parquet-go"
 
 	"tarn/engine/duck"
@@ -78,7 +80,7 @@ func TestReadingInBlocksGivesWhatReadingTheWholeDoes(t *testing.T) {
 		{"", "", " ", "7"},
 	}
 	settings := []string{"", "", "", "date-order=mdy", "decimal-mark=comma", "footer=1", "null=NULL", "zone=Asia/Tokyo", "blank-rows=keep", "z:decimal(9,3)", "z:float", "z:text"}
-	random, db, direct := rand.New(rand.NewPCG(6, 6)), newDB(t), 0
+	random, db, direct, rejecting := rand.New(rand.NewPCG(6, 6)), newDB(t), 0, 0
 	const rounds = 100
 	for round := range rounds {
 		var columns [][]string
@@ -92,27 +94,41 @@ func TestReadingInBlocksGivesWhatReadingTheWholeDoes(t *testing.T) {
 			for _, column := range columns { // the rarer spellings come late
 				cells = append(cells, column[random.IntN(1+len(column)*row/150)])
 			}
+			if round%4 == 0 && row > 20 && random.IntN(30) == 0 {
+				cells = append(cells, "spare")
+			}
 			lines = append(lines, strings.Join(cells, ","))
 		}
 		path := save(t, t.TempDir(), "a.csv", strings.Join(lines, []string{"\n", "\r\n"}[random.IntN(2)]))
 		o := options(t, settings[random.IntN(len(settings))])
+		var rejected []files.BadRecord
+		if round%2 == 0 {
+			o.Required = []string{"y"}
+			o.Reject = func(bad files.BadRecord) error {
+				if rejected = append(rejected, bad); len(rejected) == 50 {
+					return errors.New("too many")
+				}
+				return nil
+			}
+		}
 		outcome := func() string {
 			rows, err := read(t, db, o, path)
-			return fmt.Sprintf("%v: %s", err, show(rows))
+			defer func() { rejected = nil }()
+			return fmt.Sprintf("%v: %s, rejecting %v", err, show(rows), rejected)
 		}
 		want := outcome()
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			files.TreatAsLarge(t, 10, 40)
 			if got := outcome(); got != want {
-				t.Errorf("%q with %+v\n got %q\nwant %q", lines, o, got, want)
+				t.Errorf("with %+v (-want +got):\n%s", o, cmp.Diff(want, got))
 			}
 			if inOnePass(t, db, o, path) {
-				direct++
+				direct, rejecting = direct+1, rejecting+min(len(rejected), 1)
 			}
 		})
 	}
-	if direct < rounds/2 {
-		t.Errorf("only %d of %d files were read in blocks", direct, rounds)
+	if direct < rounds/2 || rejecting < rounds/10 {
+		t.Errorf("only %d of %d files were read in blocks, %d with bad records", direct, rounds, rejecting)
 	}
 }
 

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"strings"
 
 	"tarn/engine/files/records"
@@ -19,14 +20,18 @@ type BadRecord struct {
 // valueError is a fault in one record's values.
 type valueError struct{ error }
 
-func badRecord(in input, line int, reason string, cells []values.Value) BadRecord {
+func badRecord(in input, line int, fault error, cells []values.Value) BadRecord {
+	reason := fault.Error()
+	if shape, ok := errors.AsType[*records.ShapeError](fault); ok {
+		reason = "the record " + shape.Fault
+	}
 	texts := make([]string, len(cells))
 	for i, v := range cells {
 		if texts[i] = v.Text; strings.ContainsAny(v.Text, records.NeedQuotes) {
 			texts[i] = string(appendQuoted(nil, v.Text))
 		}
 	}
-	return BadRecord{File: in.name, Line: line, Reason: reason, Record: strings.Join(texts, ",")}
+	return BadRecord{File: in.name, Line: line, Reason: reason, Record: strings.Clone(strings.Join(texts, ","))}
 }
 
 // ignoring stands in for Reject in the first of the two readings, so that no record is rejected twice.

@@ -57,17 +57,9 @@ func openText(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Sou
 	}
 	defer out.discard()
 	cells := make([]lake.Cell, len(plan.fields))
-	required := plan.required(o)
-	err = t.scan(ctx, func(record []values.Value) (err error) {
-		for i, column := range plan.columns {
-			if cells[i], err = column.Convert(record[plan.from[i]]); err != nil {
-				return valueError{o.badValue(plan.fields[i].Name, err)}
-			}
-		}
-		for _, i := range required {
-			if cells[i].Null {
-				return valueError{fmt.Errorf("field %q has no value, and rows are matched on it", plan.fields[i].Name)}
-			}
+	err = t.scan(ctx, func(record []values.Value) error {
+		if err := plan.convert(record, cells, o); err != nil {
+			return valueError{err}
 		}
 		return out.add(cells)
 	}, o.Reject)
@@ -104,16 +96,23 @@ type textPlan struct {
 	fields  lake.Fields
 	from    []int // positions in a record
 	columns []*values.Column
+	// required are the fields without which a record is rejected.
+	required []int
 }
 
-// required returns the positions of the fields without which a record is rejected.
-func (p textPlan) required(o Options) (positions []int) {
-	for _, name := range o.Required {
-		if i := p.fields.Index(name); i >= 0 && o.Reject != nil {
-			positions = append(positions, i)
+// convert fills cells from a record, or says why the record is bad.
+func (p *textPlan) convert(record []values.Value, cells []lake.Cell, o Options) (err error) {
+	for i, column := range p.columns {
+		if cells[i], err = column.Convert(record[p.from[i]]); err != nil {
+			return o.badValue(p.fields[i].Name, err)
 		}
 	}
-	return positions
+	for _, i := range p.required {
+		if cells[i].Null {
+			return fmt.Errorf("field %q has no value, and rows are matched on it", p.fields[i].Name)
+		}
+	}
+	return nil
 }
 
 func (t *textTable) decide() (plan textPlan) {
@@ -123,6 +122,11 @@ func (t *textTable) decide() (plan textPlan) {
 		if !t.unnamed[i] || !t.profiles[i].Empty() {
 			plan.fields = append(plan.fields, lake.Field{Name: t.names[i], Type: column.Type})
 			plan.from, plan.columns = append(plan.from, i), append(plan.columns, column)
+		}
+	}
+	for _, name := range t.options.Required {
+		if i := plan.fields.Index(name); i >= 0 && t.options.Reject != nil {
+			plan.required = append(plan.required, i)
 		}
 	}
 	return plan
@@ -173,8 +177,8 @@ func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.
 		if cells, err = reader.Next(); errors.Is(err, io.EOF) {
 			t.records[in.origin] += count
 			return nil
-		} else if shape, ok := errors.AsType[*records.ShapeError](err); ok && reject != nil {
-			err = reject(badRecord(in, reader.Line(), "the record "+shape.Fault, cells))
+		} else if _, ok := errors.AsType[*records.ShapeError](err); ok && reject != nil {
+			err = reject(badRecord(in, reader.Line(), err, cells))
 			continue
 		} else if err == nil && len(cells) > len(places) {
 			places, record, err = t.place(in, reader.Names())
@@ -189,7 +193,7 @@ func (t *textTable) scanFile(ctx context.Context, in input, visit func([]values.
 			continue
 		}
 		if _, bad := errors.AsType[valueError](err); bad && reject != nil {
-			err = reject(badRecord(in, reader.Line(), err.Error(), cells))
+			err = reject(badRecord(in, reader.Line(), err, cells))
 		} else {
 			err = fmt.Errorf("%s, %w", reader.Position(), err)
 		}

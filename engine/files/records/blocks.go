@@ -17,7 +17,7 @@ var ErrUncut = errors.New("the file cannot be cut between its records")
 // that ends inside quotes is an error, and if none does, each starts at a record.
 type Block struct {
 	*CSV
-	first, last bool
+	lines *splitter
 }
 
 // Cutter cuts a CSV file into blocks.
@@ -45,9 +45,9 @@ func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
 	n, err := io.ReadFull(c.text, text[len(text):max(want, len(text))])
 	text = text[:len(text)+n]
 	*buffer = text
-	b := &Block{first: !c.started, last: errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)}
+	first, last := !c.started, errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	o := c.csv.options
-	if c.started = true; b.last {
+	if c.started = true; last {
 		c.text = nil
 	} else if err != nil {
 		return nil, err
@@ -57,10 +57,10 @@ func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
 			return nil, ErrUncut
 		}
 		text, c.rest = text[:end], append(c.rest[:0], text[end:]...)
-		o.Footer, o.KeepTotals = 0, true
+		o.Footer = 0
 	}
 	s := newSplitter(bytes.NewReader(text), o)
-	if b.first {
+	if first {
 		if s.skipTo(c.csv.start); s.line < c.csv.start-1 {
 			return nil, ErrUncut
 		}
@@ -70,8 +70,8 @@ func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
 			}
 		}
 	}
-	b.CSV = new(*c.csv)
-	b.table = &table{options: o, more: s.next, unit: b.unit, header: b.header, names: b.names, width: b.width}
+	b := &Block{CSV: new(*c.csv), lines: s}
+	b.table = &table{options: o, more: s.next, unit: b.unit, header: b.header, names: b.names, width: b.width, before: !first, after: !last}
 	return b, nil
 }
 
@@ -91,9 +91,12 @@ func recordsEnd(text []byte, o Options) int {
 	return last
 }
 
+// Lines returns how many lines have been read. Line counts from the block's start too.
+func (b *Block) Lines() int { return b.lines.line }
+
 // Close reports whether a block that has been read to its end gave what the whole file would have.
 func (b *Block) Close() error {
-	if b.last && !b.first && b.count < 2 { // the footer or a row of totals may lie in the block before
+	if b.before && !b.after && b.count < 2 { // the footer or a row of totals may lie in the block before
 		return ErrUncut
 	}
 	return nil

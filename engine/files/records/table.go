@@ -26,6 +26,8 @@ type table struct {
 	spare  []values.Value // the cells of the record before
 	line   int
 	count  int
+	// A block of a file may have records before it, and after it.
+	before, after bool
 }
 
 func newTable(head []row, more func(spare []values.Value) (row, error), unit string, o Options) (*table, error) {
@@ -96,7 +98,7 @@ func (t *table) Next() ([]values.Value, error) {
 	t.ahead = slices.Delete(t.ahead, 0, 1)
 	t.line, t.spare = r.line, r.cells
 	t.count++
-	last := len(t.ahead) == 0 && t.count > 1
+	last := len(t.ahead) == 0 && t.count > 1 && !t.after
 	if last && !t.options.KeepTotals && r.isTotals() {
 		return nil, fmt.Errorf("%s looks like a row of totals; give --footer 1 to leave it out, or --footer 0 to read it as a record", t.Position())
 	}
@@ -112,7 +114,7 @@ func (t *table) Next() ([]values.Value, error) {
 func (t *table) misshapen(r row, last bool) error {
 	advice := "a value may be missing, or a line break may need quotes around it"
 	switch wide := len(r.cells) > len(t.names); {
-	case wide && t.count == 1:
+	case wide && t.count == 1 && !t.before:
 		advice = "put quotes around a value that holds the separator, or give --separator or --header"
 	case wide:
 		advice = "put quotes around a value that holds the separator"

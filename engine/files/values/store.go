@@ -71,8 +71,6 @@ type Storer struct {
 	batch   []slot
 	// shapes are those of plain numbers that the profile has seen. Another of the same shape would tell it nothing.
 	shapes [256]uint32
-	// Nulls and Misfits count the values that were missing, and those that could not be converted.
-	Nulls, Misfits int
 }
 
 // Storer returns one that adds each value to p. The column must have a Node.
@@ -88,8 +86,15 @@ func (s *Storer) Take() []parquet.Value {
 	return unsafe.Slice((*parquet.Value)(unsafe.Pointer(unsafe.SliceData(batch))), len(batch))
 }
 
-// Add observes v and converts it.
-func (s *Storer) Add(v Value) {
+// Null reports whether the latest value is missing.
+func (s *Storer) Null() bool { return s.batch[len(s.batch)-1].tag == 0 }
+
+// Drop takes the latest value back, though it stays observed.
+func (s *Storer) Drop() { s.batch = s.batch[:len(s.batch)-1] }
+
+// Add observes v and converts it. If it cannot, it adds a null and returns false.
+func (s *Storer) Add(v Value) (fits bool) {
+	fits = true
 	switch kind := s.Type.Kind; {
 	case v.Form == Null:
 	case kind == lake.Text:
@@ -97,21 +102,21 @@ func (s *Storer) Add(v Value) {
 			s.profile.Observe(v)
 		}
 		s.addBytes(v.Text)
-		return
+		return true
 	case (kind == lake.Integer || kind == lake.Decimal || kind == lake.Float) && s.addNumber(v):
-		return
+		return true
 	case (kind == lake.Date || kind == lake.Datetime || kind == lake.Instant) && s.addMoment(v):
-		return
+		return true
 	default:
 		s.profile.Observe(v)
-		if cell, err := s.Convert(v); err != nil || !cell.Null {
-			if err != nil || !s.addCell(cell.Text) {
-				s.Misfits++
-			}
-			return
+		cell, err := s.Convert(v)
+		if err == nil && !cell.Null && s.addCell(cell.Text) {
+			return true
 		}
+		fits = err == nil && cell.Null
 	}
-	s.batch, s.Nulls = append(s.batch, slot{}), s.Nulls+1
+	s.batch = append(s.batch, slot{})
+	return fits
 }
 
 func (s *Storer) addBits(n int64) { s.batch = append(s.batch, slot{bits: uint64(n), tag: s.tag}) }
