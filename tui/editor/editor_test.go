@@ -207,6 +207,13 @@ func TestInsertCopyRewireDeleteAndUndo(t *testing.T) {
 	a.node("Gifts").Press("d").See("That breaks Paid")
 }
 
+func TestKeysTypedAheadActOnTheGraphAsItWillBe(t *testing.T) {
+	e := fundraising(t)
+	check(t, e.Workspace.CreateTransform("T", []byte(totals)))
+	a := start(t, e)
+	a.Burst("enter", "G", "{", "d", "d").Settle().See("Deleted Totals").NotSee("Large")
+}
+
 func TestRenamesCarryDownstream(t *testing.T) {
 	a := opened(t, totals)
 	a.node("Paid").Press("n")

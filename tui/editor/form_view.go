@@ -14,7 +14,7 @@ import (
 
 const (
 	sideBySide   = 132 // the width from which the rows go beside the form
-	leastPreview = 6
+	leastPreview = 7
 	noteHeight   = 3
 )
 
@@ -29,7 +29,7 @@ func (f *form) View(width, height int) string {
 		return f.box(width, height)
 	}
 	if p := f.ed.checked.plan; p != nil {
-		f.preview.show(p, f.node, f.line().path.Step(), nil)
+		f.preview.show(p, f.node, f.line().path.Step(), f.subjects())
 	}
 	if width >= sideBySide {
 		f.width = width / 2
@@ -38,6 +38,14 @@ func (f *form) View(width, height int) string {
 	const edges = 3 // the borders, and the rule above the note
 	own := min(max(len(f.lines), 4)+noteHeight+edges, height-leastPreview)
 	return draw.Lines(f.box(width, own), f.preview.view(width, height-own))
+}
+
+// subjects names the fields that the formula on the cursor's line sets and reads, if it has one.
+func (f *form) subjects() []string {
+	if l := f.line(); l.key != "" && edit.SettingAt(l.path).Shape == catalog.FormulaShape {
+		return subjects(l.path, l.value)
+	}
+	return nil
 }
 
 func (f *form) box(width, height int) string {

@@ -173,15 +173,15 @@ func (s *formulaScreen) try() {
 		}
 		// The last good rows stay while the text is passing through a mistake.
 		if s.tried.fault = edit.FaultAt(p, s.path); s.tried.fault == nil || s.preview.of.plan == nil {
-			s.preview.show(p, s.path.Node(), s.path.Step(), s.subjects(text))
+			s.preview.show(p, s.path.Node(), s.path.Step(), subjects(s.path, text))
 		}
 	})
 }
 
 // subjects names the field that a formula sets, and those that it reads.
-func (s *formulaScreen) subjects(text string) []string {
-	names := []string{s.path.Last()}
-	if edit.SettingAt(s.path.Parent()).Shape != catalog.MapShape {
+func subjects(path edit.Path, text string) []string {
+	names := []string{path.Last()}
+	if edit.SettingAt(path.Parent()).Shape != catalog.MapShape {
 		names = nil
 	}
 	for _, token := range formula.References(text) {

@@ -122,11 +122,15 @@ func (s *Screen) Refresh() {
 	}, s.arrive)
 }
 
-// Hurry waits a moment for the check under way, and takes it at once if it comes.
+// Hurry implements ui.Hurrier. It waits once for each check, so a slow one does not hold up every key.
 func (s *Screen) Hurry() {
 	const patience = 250 * time.Millisecond
+	arriving := s.arriving
+	if s.arriving = nil; arriving == nil || !s.Checking() {
+		return
+	}
 	select {
-	case c := <-s.arriving:
+	case c := <-arriving:
 		s.checking.Cancel()
 		s.trace.task.Cancel()
 		s.arrive(c, nil)

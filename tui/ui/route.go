@@ -21,6 +21,9 @@ func (sh *Shell) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case Call:
 		msg()
 	case tea.KeyPressMsg:
+		if h, ok := sh.focused().(Hurrier); ok {
+			h.Hurry()
+		}
 		sh.message = message{}
 		if !sh.Press(msg.String()) {
 			sh.typeIn(msg)

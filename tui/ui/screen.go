@@ -30,6 +30,10 @@ type Typist interface {
 // comes into view, the first time too, and after Shell.Changed.
 type Refresher interface{ Refresh() }
 
+// Hurrier is a screen whose keys depend on quick background work. Hurry is called
+// before each key, and may wait a moment for that work, so that keys typed ahead do what they would have done.
+type Hurrier interface{ Hurry() }
+
 // Closer is a screen that has work to cancel or things to release when it goes.
 type Closer interface{ Close() }
 
