@@ -170,8 +170,8 @@ func Examples(path Path) (formulas []string) {
 
 // Title spells a setting's name for people: "Right fields".
 func Title(name string) string {
-	if name == "" {
-		return ""
+	if name == "" || name == "sql" || name == "json" {
+		return strings.ToUpper(name)
 	}
 	return strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "_", " ")
 }

@@ -74,7 +74,7 @@ func (e *Editor) askWord(r request, then func(string) error) {
 func (e *Editor) options(path edit.Path, pick string) []dialog.Option {
 	switch pick {
 	case "node":
-		return e.nodeOptions(path.Node())
+		return e.inputOptions(path.Node())
 	case "object":
 		return e.objectOptions()
 	}
@@ -116,26 +116,25 @@ func (e *Editor) objectOptions() (options []dialog.Option) {
 	return options
 }
 
-// askNode asks which node to read. Objects are offered too, and choosing one adds its source.
-func (e *Editor) askNode(r request, use func(d *edit.Document, node string) error) {
-	const newSource = "+ "
-	nodes := e.nodeOptions(r.path.Node())
-	options := slices.Clone(nodes)
+const newSource = "+ "
+
+// inputOptions offers the nodes that one could read, and then a new source for each object.
+func (e *Editor) inputOptions(reader string) []dialog.Option {
+	options := e.nodeOptions(reader)
 	for _, o := range e.objectOptions() {
 		options = append(options, dialog.Option{Value: newSource + o.Value, Note: "new source  " + o.Note})
 	}
-	e.pick(r.heading, options, r.current, func(name string) error {
-		return e.changeAt(r.path, func(d *edit.Document) error {
-			if !slices.ContainsFunc(nodes, func(o dialog.Option) bool { return o.Value == name }) {
-				object := strings.TrimPrefix(name, newSource)
-				name = d.SourceName(object)
-				if err := d.AddSource(name, "object", object); err != nil {
-					return err
-				}
-			}
-			return use(d, name)
-		})
-	}, nil)
+	return options
+}
+
+// inputNode returns the node that one of inputOptions stands for, adding it if it is a new source.
+func inputNode(d *edit.Document, option string) (string, error) {
+	object, isNew := strings.CutPrefix(option, newSource)
+	if !isNew || slices.Contains(d.Nodes(), option) {
+		return option, nil
+	}
+	name := d.SourceName(object)
+	return name, d.AddSource(name, "object", object)
 }
 
 func (e *Editor) askFile(current string, then func(string) error) {
@@ -191,7 +190,12 @@ func (e *Editor) askValue(path edit.Path, heading, help string) {
 			return set(text)
 		})
 	case s.Pick == "node":
-		e.askNode(r, func(d *edit.Document, node string) error { return d.Set(path, node) })
+		e.askWord(r, func(option string) error {
+			return e.changeAt(path, func(d *edit.Document) error {
+				node, err := inputNode(d, option)
+				return errors.Join(err, d.Set(path, node))
+			})
+		})
 	case s.Pick == "name" && current != "":
 		p := e.checked.plan
 		e.askWord(r, func(to string) error {
@@ -223,7 +227,12 @@ func (e *Editor) likelyPartner(path edit.Path, pick string) string {
 func (e *Editor) askList(path edit.Path, heading, help string) {
 	s, current := edit.SettingAt(path), e.document().At(path).Texts()
 	set := func(texts []string) error {
-		return e.changeAt(path, func(d *edit.Document) error { return d.SetList(path, texts) })
+		return e.changeAt(path, func(d *edit.Document) (err error) {
+			for i := 0; i < len(texts) && s.Pick == "node" && err == nil; i++ {
+				texts[i], err = inputNode(d, texts[i])
+			}
+			return errors.Join(err, d.SetList(path, texts))
+		})
 	}
 	options := e.options(path, s.Pick)
 	if len(options) == 0 {

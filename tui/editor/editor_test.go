@@ -278,3 +278,10 @@ func TestPickersOfferValuesAndTakeWhatIsNotListed(t *testing.T) {
 	a.node("Save").Press("e")
 	a.set("Object", "Quiz", "").saves("where: IsPaid", "where: IsPaid and DonorId = 'd1' and Amount * 2 > 4000", "object: Totals", "object: Quiz")
 }
+
+func TestAnAppendTakesANewSource(t *testing.T) {
+	a := opened(t, totals)
+	a.Press("a")
+	a.answer("append", "Both").Press("enter")
+	a.answer("+ GiftTransaction").SeeRow("From", "Gifts, GiftTransaction").See("10 rows")
+}

@@ -60,7 +60,8 @@ func (f *form) turnTo(tab int) {
 	at := slices.IndexFunc(f.lines, func(l line) bool { return l.needed })
 	if at < 0 && f.group == nil && tab == nodeTab {
 		at = slices.IndexFunc(f.lines, func(l line) bool {
-			return len(l.path) > 2 && !slices.Contains([]string{"node", "object", "file"}, edit.SettingAt(l.path).Pick)
+			s := edit.SettingAt(l.path) // what it reads is already chosen, unless it reads several
+			return len(l.path) > 2 && (s.Shape == catalog.ListShape || !slices.Contains([]string{"node", "object", "file"}, s.Pick))
 		})
 	}
 	f.cursor.MoveTo(int64(at))
@@ -106,7 +107,7 @@ func (f *form) nodeLines() []line {
 	if f.document().At(path) == nil {
 		return nil
 	}
-	name := lineAt(path, "Name", "What other nodes call it. They follow if it changes.")
+	name := lineAt(path, "Node", "What other nodes call it. They follow if it changes.")
 	name.value = strings.TrimSuffix(f.node+" · "+f.document().At(path.To("label")).String(), " · ")
 	name.open = func() { f.ed.renameNode(f.node, func(name string) { f.node = name }) }
 	name.rename = name.open

@@ -100,7 +100,9 @@ func (f *form) lineView(i, labelWidth, width int) string {
 	case l.key != "":
 		value = style.Strong.Render(draw.Data(l.key, width)) + " " + style.Muted.Render(l.link) + " " + value
 	case l.adds:
-		value = style.Key.Render(l.placeholder)
+		if value = style.Key.Render(l.placeholder); l.needed {
+			value += style.Warning.Render("  needed")
+		}
 	case value == "" && l.needed:
 		value = style.Warning.Render("needed")
 	case value == "":
@@ -159,7 +161,7 @@ func (f *form) note(width, height int) []string {
 }
 
 var (
-	yamlExample = regexp.MustCompile(`, as in \w+: \{[^}]*\}|: \[Name as Other\]|, or a list of [^.]*`)
+	yamlExample = regexp.MustCompile(`, as in \w+: \{[^}]*\}|: \[Name as Other\]|, or a list of [^.]*| Each has one of these keys\.`)
 	settingName = regexp.MustCompile(`\b(right_fields|right_prefix|add_fields|allow_mismatch|generate_ids|order_by)\b`)
 )
 
