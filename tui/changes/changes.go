@@ -32,7 +32,7 @@ type Pane struct {
 }
 
 var keys = ui.NewTable("Changed rows", []ui.Row[*Pane]{
-	{Keys: "tab ]", Label: "next kind", Help: "Go round the updated, deleted, inserted and untouched rows", Place: ui.Footer, When: (*Pane).counted, Run: func(p *Pane) { p.step(1) }},
+	{Keys: "tab ]", Label: "next kind", Help: "Go round the rows that are updated, deleted, inserted and left alone", Place: ui.Footer, When: (*Pane).counted, Run: func(p *Pane) { p.step(1) }},
 	{Keys: "shift+tab [", Label: "previous kind", Help: "Go round the other way", When: (*Pane).counted, Run: func(p *Pane) { p.step(-1) }},
 })
 
@@ -71,13 +71,13 @@ func (p *Pane) show(fate engine.Fate) {
 	rows := newRows(p.engine, p.diff, *p.tally, fate)
 	p.grid.Close()
 	p.fate, p.grid = fate, grid.New(p.sh)
-	p.grid.Key, p.grid.Empty, p.grid.CellMark = p.diff.Key(), "No "+tabName(fate)+" rows", rows.mark
+	p.grid.Key, p.grid.Empty, p.grid.CellMark = p.diff.Key(), "No rows are "+tabName(fate), rows.mark
 	p.grid.SetSource(rows)
 }
 
 func tabName(fate engine.Fate) string {
 	if fate == engine.Unchanged {
-		return "untouched"
+		return "left alone"
 	}
 	return string(fate)
 }

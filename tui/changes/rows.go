@@ -113,16 +113,10 @@ func (r *rows) Read(ctx context.Context, first int64, count int, columns []int) 
 	return result, nil
 }
 
+// mark leaves an old cell plain, as a − before a number would read as its sign.
 func (r *rows) mark(at int64, c int) grid.Mark {
-	row, ok := r.held(at)
-	switch column := r.columns[c]; {
-	case !ok:
-	case row.Changed(column.at) && column.old, r.fate == engine.Deleted && c == 0:
-		return grid.Dropped
-	case row.Changed(column.at):
+	if row, ok := r.held(at); ok && row.Changed(r.columns[c].at) && !r.columns[c].old {
 		return grid.Changed
-	case r.fate == engine.Inserted && c == 0:
-		return grid.Added
 	}
 	return grid.Unmarked
 }
