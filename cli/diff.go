@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,25 +28,21 @@ func diffFlags(c *cobra.Command, o *diffOptions) {
 func (a *app) diffCommand() *cobra.Command {
 	var options diffOptions
 	c := &cobra.Command{
-		Use:   "diff RUN",
-		Short: "Show the rows that a run changed",
-		Long: "Shows each row that a run inserted (+), updated (~, as old → new) or deleted (-), in key order.\n" +
+		Use:   "diff RUN | OBJECT@VERSION [OBJECT@VERSION]",
+		Short: "Show the rows that a run changed, or that differ between two versions",
+		Long: "Shows each row that a run inserted (+), updated (~, as old → new) or deleted (-), in key order. One version alone is compared with the latest.\n" +
 			"A table shows 20 rows for each object. CSV has a line for each changed cell, and JSON an object for each row; both show all.",
-		Example: "  tarn diff 12\n  tarn diff 12 --only deleted --format json",
-		Args:    arguments(1, 1),
+		Example: "  tarn diff 12\n  tarn diff Guests@3\n  tarn diff Guests@3 Guests@5\n  tarn diff 12 --only deleted --format json",
+		Args:    arguments(1, 2),
 	}
 	diffFlags(c, &options)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
-		run, err := e.Workspace.Run(args[0])
-		if err != nil {
-			return err
-		}
-		differences, err := e.Differences(run)
+		differences, err := namedDifferences(e, args)
 		if err != nil {
 			return err
 		}
 		if len(differences) == 0 {
-			a.say("Run %s changed nothing.", run.ID)
+			a.say("Run %s changed nothing.", args[0])
 		}
 		if !c.Flags().Changed("rows") && a.format == tableFormat {
 			options.rows = 20
@@ -53,6 +50,32 @@ func (a *app) diffCommand() *cobra.Command {
 		return a.printDifferences(ctx, e, differences, options)
 	})
 	return c
+}
+
+func namedDifferences(e *engine.Engine, args []string) ([]engine.Difference, error) {
+	at := strings.LastIndex(args[0], "@")
+	if len(args) == 1 && at < 0 {
+		run, err := e.Workspace.Run(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return e.Differences(run)
+	} else if len(args) == 1 {
+		args = append(args, args[0][:at])
+	}
+	snapshot, err := e.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	before, err := snapshot.Object(args[0])
+	if err != nil {
+		return nil, err
+	}
+	after, err := engine.ObjectOrDropped(snapshot, args[1])
+	if err != nil {
+		return nil, err
+	}
+	return []engine.Difference{engine.Compare(before, after)}, nil
 }
 
 // diffLayout turns the rows of differences into the lines of one format.

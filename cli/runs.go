@@ -30,7 +30,7 @@ type runLine struct {
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	limit, nodes := int64(50), false
+	limit, nodes, definition := int64(50), false, false
 	c := &cobra.Command{
 		Use:     "runs [ID]",
 		Short:   "List the runs, newest first, or show one",
@@ -43,10 +43,15 @@ func (a *app) runsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if nodes {
+				if definition {
+					return a.printDefinition(run)
+				} else if nodes {
 					return a.countNodes(ctx, e, run)
 				}
 				return a.showRun(run)
+			}
+			if nodes || definition {
+				return usage("--nodes and --definition are about one run; give its ID")
 			}
 			runs, unreadable := e.Workspace.Runs(int(limit))
 			var lines []runLine
@@ -59,7 +64,20 @@ func (a *app) runsCommand() *cobra.Command {
 	}
 	countFlag(c, &limit, "rows", "n", "how many runs; 0 for all")
 	c.Flags().BoolVar(&nodes, "nodes", false, "work out the rows in and out of each node of the run, from the versions that it read")
+	c.Flags().BoolVar(&definition, "definition", false, "print the transform as it ran")
+	c.MarkFlagsMutuallyExclusive("nodes", "definition")
 	return c
+}
+
+func (a *app) printDefinition(run *catalog.Run) error {
+	text := run.Definition
+	if text == "" {
+		return fmt.Errorf("run %s (%s %s) is not the run of a transform", run.ID, run.Operation, run.Subject)
+	} else if isTerminal(a.out) {
+		text = printableLines(text)
+	}
+	_, err := fmt.Fprint(a.out, text)
+	return err
 }
 
 type nodeLine struct {
@@ -107,6 +125,11 @@ func (a *app) showRun(r *catalog.Run) error {
 				what = fmt.Sprintf("%s, version %d", input.Object, input.Version)
 			}
 			facts = append(facts, fact{"read", what + ": " + rowCount(input.Rows)})
+		}
+		for _, o := range r.Outputs {
+			if o.Version != nil {
+				facts = append(facts, fact{"wrote", fmt.Sprintf("%s, version %d", o.Object, *o.Version)})
+			}
 		}
 		for _, warning := range r.Warnings {
 			facts = append(facts, fact{"warning", warning})

@@ -48,7 +48,7 @@ func (e *Engine) Differences(run *catalog.Run) ([]Difference, error) {
 	transitions, err := e.Transitions(run)
 	var differences []Difference
 	for _, t := range transitions {
-		differences = append(differences, between(t.Before, t.After))
+		differences = append(differences, Compare(t.Before, t.After))
 	}
 	return differences, err
 }
@@ -63,10 +63,11 @@ func Between(o *lake.Object, from, to int64) (Difference, error) {
 	if err != nil {
 		return Difference{}, err
 	}
-	return between(before, after), nil
+	return Compare(before, after), nil
 }
 
-func between(before, after *lake.Object) Difference {
+// Compare returns the difference that turns one object, or version, into another.
+func Compare(before, after *lake.Object) Difference {
 	return Difference{Object: after.Name, Before: Side{before.Definition, before.Files}, After: Side{after.Definition, after.Files}}
 }
 

@@ -34,8 +34,13 @@ func (t *tracer) explain(n *plan.Node) {
 		t.explainSteps(n)
 	case "join", "update":
 		for side, input := range n.Inputs {
-			if above := t.stops[input]; above != nil && above.Rows > 0 {
-				t.explainPairs(n, side)
+			above, earlier := t.stops[input], len(t.stop.Findings)
+			if above == nil || above.Rows == 0 {
+				continue
+			}
+			t.explainPairs(n, side)
+			for i := earlier; i < len(t.stop.Findings) && above.Rows < t.stop.In; i++ { // both sides are traced
+				t.stop.Findings[i].Text = "from " + input.Name + ": " + t.stop.Findings[i].Text
 			}
 		}
 	case "pivot":

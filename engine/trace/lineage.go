@@ -2,9 +2,11 @@ package trace
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
+	"tarn/engine"
 	"tarn/engine/plan"
 	"tarn/lake"
 )
@@ -12,7 +14,8 @@ import (
 // Link is a field that feeds another. A lineage lists links depth first, starting with the field that was asked about.
 type Link struct {
 	// Depth is 0 for that field, 1 for those that feed it, and so on.
-	Depth int `json:"depth"`
+	Depth     int    `json:"depth"`
+	Transform string `json:"transform"`
 	// Node is the one that gives the field its name or its value. Nodes that only pass it on are left out.
 	Node  string `json:"node"`
 	Field string `json:"field"`
@@ -57,7 +60,7 @@ func Lineage(p *plan.Plan, at plan.Place, field string) ([]Link, error) {
 		}
 		nodes = []*plan.Node{n}
 	}
-	w := walker{owners: ownersOf(p)}
+	w := walker{transform: p.Transform.Name, owners: ownersOf(p)}
 	var known []string
 	for _, n := range nodes {
 		if !n.Sound {
@@ -78,10 +81,37 @@ func Lineage(p *plan.Plan, at plan.Place, field string) ([]Link, error) {
 	return nil, cmp.Or(p.Problems.Err(), fmt.Errorf("no output writes it: %w", lake.Unknown("field", field, known)))
 }
 
+// Writers returns the lineage of an object's field in every output that writes it.
+func Writers(ctx context.Context, e *engine.Engine, object lake.Name, field string) (links []Link, err error) {
+	all, err := e.Standings()
+	for _, writer := range all.Writers(object) {
+		p, err := e.Check(ctx, writer.Transform, nil)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.Problems.Err(); err != nil { // which may hide the very output
+			return nil, err
+		}
+		for _, out := range p.Outputs {
+			if out.Name.Same(object) && lake.HasName(out.Mapped, field) {
+				more, err := Lineage(p, plan.Place{Node: out.Node.Name}, field)
+				if links = append(links, more...); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if links == nil {
+		return nil, cmp.Or(err, fmt.Errorf("no transform writes %s of %s", field, object))
+	}
+	return links, nil
+}
+
 type walker struct {
-	owners map[*plan.Relation]*plan.Node
-	seen   map[plan.Ref]bool
-	links  []Link
+	transform string
+	owners    map[*plan.Relation]*plan.Node
+	seen      map[plan.Ref]bool
+	links     []Link
 }
 
 func (w *walker) walk(ref plan.Ref, n *plan.Node, depth int) {
@@ -94,7 +124,7 @@ func (w *walker) walk(ref plan.Ref, n *plan.Node, depth int) {
 		origin = ref.Origin()
 	}
 	repeat := w.seen[ref] && len(origin.From) > 0
-	w.links = append(w.links, Link{Depth: depth, Node: n.Name, Field: ref.Field, Formula: oneLine(origin.Formula), Stored: origin.Stored, Opaque: origin.Opaque, Repeat: repeat})
+	w.links = append(w.links, Link{Depth: depth, Transform: w.transform, Node: n.Name, Field: ref.Field, Formula: oneLine(origin.Formula), Stored: origin.Stored, Opaque: origin.Opaque, Repeat: repeat})
 	if w.seen[ref] = true; repeat {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -68,6 +69,8 @@ type Finding struct {
 // Stop is what becomes of the rows at one node.
 type Stop struct {
 	Node, Kind string
+	// From names the first input that traced rows come from, if any do.
+	From string
 	// In is how many traced rows come in, and Rows how many of the node's own come from those.
 	In, Rows int64
 	// Partial is true below a node that could not be followed: there may be more.
@@ -145,9 +148,6 @@ func Follow(ctx context.Context, e *engine.Engine, q Question, observer engine.O
 	if t.starts, err = starts(checked, q); err != nil {
 		return nil, err
 	}
-	if len(t.starts) > 1 {
-		result.Notes = append(result.Notes, fmt.Sprintf("%d nodes have such a field, and the rows of all are followed together.", len(t.starts)))
-	}
 	if checked.Random {
 		result.Notes = append(result.Notes, "The transform draws random values, so a run may go another way.")
 	}
@@ -170,14 +170,35 @@ func Follow(ctx context.Context, e *engine.Engine, q Question, observer engine.O
 			if t.visit(n); t.err != nil {
 				break
 			}
-			result.Stops = append(result.Stops, *t.stop)
 		}
 		return t.err
 	})
 	if err != nil {
 		return nil, err
 	}
+	t.gather(result, below)
 	return result, nil
+}
+
+// gather lists the stops. If the rows were found, it leaves out the nodes that merely have a field of the same name.
+func (t *tracer) gather(result *Trace, nodes []*plan.Node) {
+	var found []string
+	for _, n := range nodes {
+		if t.startsAt(n) && t.stops[n].Rows > 0 {
+			found = append(found, n.Name)
+		}
+	}
+	onWay := map[*plan.Node]bool{}
+	for _, n := range nodes {
+		s := t.stops[n]
+		onWay[n] = slices.Contains(found, n.Name) || slices.ContainsFunc(n.Inputs, func(input *plan.Node) bool { return onWay[input] })
+		if found == nil || onWay[n] || n.Output != nil && s.Findings != nil {
+			result.Stops = append(result.Stops, *s)
+		}
+	}
+	if len(found) > 1 {
+		result.Notes = append(result.Notes, english.WordSeries(found, "and")+" each have such rows, which are followed together.")
+	}
 }
 
 // prepare keeps the rows that several queries would otherwise each work out in
@@ -206,6 +227,9 @@ func (t *tracer) visit(n *plan.Node) {
 	t.stops[n] = s
 	for _, input := range n.Inputs {
 		if above := t.stops[input]; above != nil {
+			if s.In == 0 && above.Rows > 0 {
+				s.From = above.Node
+			}
 			s.In, s.Partial = s.In+above.Rows, s.Partial || above.Partial
 		}
 	}

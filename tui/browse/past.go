@@ -8,9 +8,11 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/explore"
+	"tarn/engine/trace"
 	"tarn/lake"
 	"tarn/tui/draw"
 	"tarn/tui/style"
+	"tarn/tui/tracing"
 	"tarn/tui/ui"
 )
 
@@ -73,4 +75,20 @@ func (s asOf) Title() string { return "As of run " + s.run.ID }
 
 func (s asOf) Actions() []ui.Action {
 	return slices.DeleteFunc(s.objects.Actions(), func(a ui.Action) bool { return a.Writes })
+}
+
+var lineageKeys = ui.NewTable("An object or a file", []ui.Row[*table]{
+	{Keys: "W", Label: "show lineage", Help: "Show the formulas and source fields that transforms write this column from", When: func(t *table) bool { return t.isObject() && t.tab == rowsTab && t.OpenTransform != nil },
+		Unavailable: func(t *table) string { return t.rows.grid.NoColumns() }, Run: (*table).showLineage},
+})
+
+func (t *table) showLineage() {
+	object, field := t.rows.base.Object.Name, t.rows.grid.Field().Name
+	start(t.Browser, &t.opening, "Reading transforms", func(ctx context.Context) ([]trace.Link, error) {
+		return trace.Writers(ctx, t.engine, object, field)
+	}, func(links []trace.Link) {
+		if t.sh.Top() == t {
+			tracing.ShowLineage(t.sh, links, func(link trace.Link) { t.OpenTransform(link.Transform) })
+		}
+	})
 }

@@ -115,7 +115,9 @@ func (t *table) Refresh() {
 
 func (t *table) Title() string { return t.title }
 
-func (t *table) Actions() []ui.Action { return append(t.panes[t.tab].Actions(), tableKeys.Bind(t)...) }
+func (t *table) Actions() []ui.Action {
+	return slices.Concat(t.panes[t.tab].Actions(), tableKeys.Bind(t), lineageKeys.Bind(t))
+}
 
 func (t *table) View(width, height int) string {
 	tabs := ""

@@ -40,7 +40,7 @@ var traceKeys = ui.NewTable("Tracing", []ui.Row[*Screen]{
 var askKeys = ui.NewTable("Tracing", []ui.Row[*Screen]{
 	{Keys: "t", Label: "trace row", Help: "Follow the row under the cursor through the graph, from as far up as its key goes", Place: ui.Footer, When: (*Screen).onCell, Unavailable: func(s *Screen) string { return s.grid.NoRows() }, Run: (*Screen).traceRow},
 	{Keys: "t", Label: "trace", Help: "Follow the rows that have a value, to what drops or multiplies them", Place: ui.Footer, When: func(s *Screen) bool { return hasNodes(s) && !s.onCell() }, Run: (*Screen).askTrace},
-	{Keys: "f", Label: "what feeds it", Help: "Show the formulas and source fields behind the column, or behind a field of the node", When: hasNodes, Unavailable: (*Screen).noFields, Run: (*Screen).askLineage},
+	{Keys: "f", Label: "show lineage", Help: "Show the formulas and source fields behind the column, or behind a field of the node", When: hasNodes, Unavailable: (*Screen).noFields, Run: (*Screen).askLineage},
 })
 
 // NewReplay returns the screen of a past run, with the rows that it saw. Push it.
@@ -60,12 +60,12 @@ func (s *Screen) noFields() string {
 func (s *Screen) askLineage() {
 	show := func(at plan.Place, field string) {
 		if links, err := trace.Lineage(s.Plan(), at, field); !s.sh.Fail(err) {
-			tracing.ShowLineage(s.sh, links, func(node string) { s.goTo(stop{node: node}) })
+			tracing.ShowLineage(s.sh, links, func(link trace.Link) { s.goTo(stop{node: link.Node}) })
 		}
 	}
 	switch {
 	case s.inRows && s.tracing() && s.trace.pane.Grid.NoColumns() == "":
-		show(plan.Place{Node: s.at.node}, s.trace.pane.Grid.Field().Name)
+		show(plan.Place{Node: s.trace.pane.Owner}, s.trace.pane.Grid.Field().Name)
 	case s.onCell() && s.grid.NoColumns() == "":
 		at := s.place()
 		if s.at.view != "" {

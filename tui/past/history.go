@@ -35,11 +35,11 @@ type history struct {
 
 var historyKeys = ui.NewTable("An object's history", []ui.Row[*history]{
 	{Keys: "enter", Label: "browse", Help: "Show the rows as of this version; Q there queries them", Place: ui.Footer, Unavailable: (*history).NoSelection, Run: (*history).browse},
-	{Keys: "d", Label: "changes", Help: "Show the rows that this version changed", Place: ui.Footer, Unavailable: (*history).NoSelection, Run: func(h *history) {
+	{Keys: "d", Label: "show changes", Help: "Show the rows that this version changed", Place: ui.Footer, Unavailable: (*history).NoSelection, Run: func(h *history) {
 		h.compare(h.selected().Number-1, h.selected().Number)
 	}},
-	{Keys: "D", Label: "changes since", Help: "Compare this version with the latest", Unavailable: (*history).NoSelection, Run: func(h *history) { h.compare(h.selected().Number, h.object.Version) }},
-	{Keys: "L", Label: "run", Help: "Show the record of the run that wrote this version", Place: ui.Footer, Unavailable: (*history).noRun, Run: func(h *history) { h.Runner.Show(h.selected().run) }},
+	{Keys: "D", Label: "compare with now", Help: "Compare this version with the latest", Unavailable: (*history).NoSelection, Run: func(h *history) { h.compare(h.selected().Number, h.object.Version) }},
+	{Keys: "L", Label: "show run", Help: "Show the record of the run that wrote this version", Place: ui.Footer, Unavailable: (*history).noRun, Run: func(h *history) { h.Runner.Show(h.selected().run) }},
 	{Keys: "U", Label: "restore", Help: "Give the object this version's rows and fields again, as a new version", Place: ui.Footer, Writes: true, Unavailable: (*history).NoSelection, Run: func(h *history) {
 		h.Runner.Restore(h.versionName())
 	}},
@@ -133,7 +133,7 @@ var droppedKeys = ui.NewTable("Dropped objects", []ui.Row[*dropped]{
 	{Keys: "enter U", Label: "bring back", Help: "Restore the object as it was when it was dropped", Place: ui.Footer, Writes: true, Unavailable: (*dropped).NoSelection, Run: func(d *dropped) {
 		d.Runner.Restore(d.name().String())
 	}},
-	{Keys: "H", Label: "history", Help: "List the object's versions", Place: ui.Footer, Unavailable: (*dropped).NoSelection, Run: func(d *dropped) { d.showHistory(d.name()) }},
+	{Keys: "H", Label: "show history", Help: "List the object's versions", Place: ui.Footer, Unavailable: (*dropped).NoSelection, Run: func(d *dropped) { d.showHistory(d.name()) }},
 })
 
 func (k *Keeper) showDropped() {

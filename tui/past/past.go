@@ -34,7 +34,7 @@ func (s selection) none() string {
 func (s selection) inWorkspace() bool { return s.Engine.Workspace != nil }
 
 var objectKeys = ui.NewTable("Objects", []ui.Row[selection]{
-	{Keys: "H", Label: "history", Help: "List the object's versions, to browse, compare or go back to", Place: ui.Footer, Unavailable: selection.none, Run: func(s selection) { s.showHistory(s.object.Name) }},
+	{Keys: "H", Label: "history", Help: "List the object's versions, to browse, compare or go back to", Place: ui.Footer, When: func(s selection) bool { return s.object != nil }, Run: func(s selection) { s.showHistory(s.object.Name) }},
 	{Keys: "U", Label: "dropped objects", Help: "List the objects that were dropped, to bring one back", When: selection.inWorkspace, Run: func(s selection) { s.showDropped() }},
 	{Keys: "C", Label: "compact", Help: "Fold the object's small files together", Writes: true, Unavailable: selection.none, Run: func(s selection) { s.Runner.Compact(s.object.Name.String()) }},
 	{Label: "compact all", Help: "Fold the small files of every object together", Writes: true, Run: func(s selection) { s.Runner.Compact("") }},

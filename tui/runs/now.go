@@ -250,6 +250,8 @@ func (a *attempt) headline(width int) string {
 		answers := "  " + yes.Render(" y "+a.verb+" ") + "  " + style.Key.Render("n") + " cancel"
 		room := width - 2 - draw.Width(answers)
 		return style.Strong.Render(draw.Cut(draw.Data(a.question, room), room)) + answers
+	case run.Status == catalog.Failed && a.transform == nil:
+		return style.Failure.Render("✗ Cannot " + a.verb + ": nothing was written")
 	case run.Status != catalog.Completed:
 		return Look(run.Status).Render(Badge(run.Status) + ": nothing was written")
 	case !run.Totals().Changed():

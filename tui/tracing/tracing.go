@@ -19,6 +19,8 @@ type Pane struct {
 	*trace.Trace
 	// Grid holds the rows at the node that was last shown.
 	Grid *grid.Grid
+	// Owner is the node whose rows those are.
+	Owner string
 
 	sh      *ui.Shell
 	node    string
@@ -73,10 +75,14 @@ func Look(effect trace.Effect) (string, lipgloss.Style) {
 // View draws the stop at a node.
 func (p *Pane) View(node string, focused bool, width, height int) string {
 	s, onPath := p.At(node)
+	shown := s
+	if s.Rows == 0 { // none comes out, so show those that went in
+		shown, _ = p.At(s.From)
+	}
 	if node != p.node {
-		p.node, p.Grid = node, grid.New(p.sh)
-		p.Grid.Key = s.Key
-		p.Grid.SetRows(s.Sample)
+		p.node, p.Grid, p.Owner = node, grid.New(p.sh), shown.Node
+		p.Grid.Key = shown.Key
+		p.Grid.SetRows(shown.Sample)
 	}
 	box := draw.Box{Title: draw.Data("Trace of "+p.Subject+" at "+node, width), Focused: focused}
 	if !onPath {
@@ -87,12 +93,15 @@ func (p *Pane) View(node string, focused bool, width, height int) string {
 	}
 	lines, room := findings(s, width-4), height-2
 	const leastGrid = 3
+	if s.Rows == 0 && shown.Rows > 0 && len(lines)+leastGrid < room {
+		lines = append(lines, style.Muted.Render(draw.Data("What comes in from "+shown.Node+":", width)))
+	}
 	if len(lines) > room {
 		lines, box.Note = lines[:max(room, 0)], "m shows the rest · "+box.Note
 	}
 	content := draw.Indent(draw.Lines(lines...))
-	if p.gridTop, p.Grid.Blurred = len(lines)+1, !focused; s.Rows > 0 && room-len(lines) >= leastGrid {
-		if content = draw.Lines(content, p.Grid.View(width-2, room-len(lines))); s.Rows > p.Grid.Len() {
+	if p.gridTop, p.Grid.Blurred = len(lines)+1, !focused; shown.Rows > 0 && room-len(lines) >= leastGrid {
+		if content = draw.Lines(content, p.Grid.View(width-2, room-len(lines))); shown.Rows > p.Grid.Len() {
 			box.Note += ", the first " + draw.Count(p.Grid.Len()) + " shown"
 		}
 	}
