@@ -75,12 +75,17 @@ func TestEveryJoinCarriesJustTheTracedRows(t *testing.T) {
 		enginetest.Do(t, e, enginetest.Import(t, csvOf("R", right), plan.Load{Object: "R", Key: []string{"RId"}}))
 		q := trace.Question{Transform: catalog.ParseTransform("T", []byte(yaml)), Where: []trace.Value{{Field: "Pick", Cell: lake.BooleanCell(true)}}}
 		got, err := trace.Follow(t.Context(), e, q, nil)
-		if err != nil || len(got.Stops) != 2+len(types) {
-			r.Fatalf("%v: %v", got, err)
+		if err != nil {
+			r.Fatal(err)
 		}
-		for _, stop := range got.Stops[2:] {
-			if want := joined(stop.Node, left, right); stop.Rows != want {
-				r.Errorf("%s has %d traced rows, want %d: %v", stop.Node, stop.Rows, want, stop.Findings)
+		stops := map[string]trace.Stop{}
+		for _, stop := range got.Stops {
+			stops[stop.Node] = stop
+		}
+		for _, how := range types {
+			stop, listed := stops[how]
+			if want := joined(how, left, right); !listed || stop.Rows != want {
+				r.Errorf("%s has %d traced rows, want %d: %v", how, stop.Rows, want, stop.Findings)
 			}
 		}
 	})
