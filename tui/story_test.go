@@ -92,7 +92,7 @@ func TestANewcomerGoesFromTheDemoToTheThirdRun(t *testing.T) {
 	d.Press("R").See("no row changed").SeeRow(outcome("crm.Mobiles", mobiles, mobiles)...).SeeRow(outcome("GuestHomePhoneNumbers", homes, homes)...)
 
 	d.Press("esc", "esc").SeeRow("Format Guest Phone Numbers", "✓ completed").Press("1").See("i imports " + changes + " into Guests")
-	d.Press("i").Type(changes).Press("enter", "enter", "ctrl+u").Type("Guests").Press("enter", "y")
+	d.Press("i").Type(changes).Press("enter", "enter").SeeRow("Into object", "Guests").Press("enter", "y")
 	for d.Shell.Depth() > 0 {
 		d.Press("esc")
 	}

@@ -54,7 +54,7 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	sh.Everywhere = func() []ui.Action { return append(globalActions(sh), b.ManifestActions()...) }
 	filesTab, openPath := b.Files()
 	runner := runs.New(sh, e, b.OpenObject)
-	runner.OpenAsOf = b.OpenAsOf
+	runner.OpenAsOf, b.Review = b.OpenAsOf, runner.Review
 	runner.OpenReplay = func(replay engine.Replay, node string) { sh.Push(graph.NewReplay(sh, runner, replay, node)) }
 	b.ObjectActions = (&past.Keeper{Shell: sh, Engine: e, Runner: runner, OpenObject: b.OpenObject}).Actions
 	transformsTab := editor.NewTab(sh, e, runner)

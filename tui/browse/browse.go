@@ -18,6 +18,8 @@ import (
 type Browser struct {
 	// OpenTransform, if not nil, shows a transform that was made from a table's filters.
 	OpenTransform func(name string)
+	// Review shows the rows of a staged write, and asks; see runs.Runner.Review.
+	Review func(job engine.Job, staged *engine.Staged, question, verb string, done, declined func())
 	// OpenManifest shows a delivery.
 	OpenManifest func(path string)
 	// ObjectActions, if not nil, returns more keys for the list of objects, given the selected one or nil.

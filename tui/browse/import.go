@@ -99,8 +99,7 @@ func (s *importer) askTarget() {
 
 func (s *importer) openForm(objects []*lake.Object) {
 	const usual = "automatic"
-	stem, _, _ := strings.Cut(s.base.Name, ".")
-	into := dialog.Text("Into object", stem).WithHelp("A new name creates the object; space.Object puts it in a data space.")
+	into := dialog.Text("Into object", s.likelyTarget(objects)).WithHelp("A new name creates the object; space.Object puts it in a data space.")
 	exists := func() bool {
 		return slices.ContainsFunc(objects, func(o *lake.Object) bool { return lake.SameName(o.Name.String(), into.Value()) })
 	}
@@ -122,14 +121,15 @@ func (s *importer) openForm(objects []*lake.Object) {
 	form := &dialog.Form{Heading: "Import " + s.base.Name, Verb: "check", Fields: []*dialog.Field{into, existing, key, category, mode, missing, add}}
 	form.Submit = func() error {
 		load := plan.Load{Object: into.Value(), Types: s.base.Options.Types}
+		var explain func(*catalog.Run) string
 		if isNew() {
-			load.Key, load.Category = key.Values(), lake.Category(category.Value())
+			load.Key, load.Category, explain = key.Values(), lake.Category(category.Value()), effects
 		} else {
 			load.Mode, load.DeleteMissing, load.AddFields = plan.Mode(unless(mode.Value() == usual, mode.Value())), missing.On(), add.On()
 		}
 		s.write(&write{
 			job:     engine.ImportJob(engine.Import{Paths: []string{s.base.Path}, Read: s.base.Options, Load: load}),
-			heading: "Import into " + load.Object + unless(exists(), ", a new object") + "?", verb: "import", explain: effects, form: form,
+			heading: "Import into " + load.Object + unless(exists(), ", a new object") + "?", verb: "import", explain: explain, form: form,
 			done: "Imported " + s.base.Name + " into " + load.Object, then: func() { s.sh.ShowTab("Objects"); s.OpenObject(load.Object) },
 		})
 		return dialog.ErrPending
@@ -137,15 +137,27 @@ func (s *importer) openForm(objects []*lake.Object) {
 	form.Open(s.sh)
 }
 
-func effects(run *catalog.Run) string {
-	c := run.Totals()
-	var lines []string
-	for i, n := range []int64{c.Inserted, c.Updated, c.Unchanged, c.Deleted, c.Rejected, c.Superseded, c.NotInBatch} {
-		if what := []string{"inserted", "updated", "unchanged", "deleted", "rejected", "superseded", "kept, though not in the file"}[i]; n > 0 || i < 4 {
-			lines = append(lines, draw.FitRight(draw.Count(n), 13)+" "+what)
+// likelyTarget is the object named as the file is, or else the one keyed object with just its fields, or else a new one.
+func (s *importer) likelyTarget(objects []*lake.Object) string {
+	stem, _, _ := strings.Cut(s.base.Name, ".")
+	fields := s.base.Fields()
+	var alike []string
+	for _, o := range objects {
+		if lake.SameName(o.Name.String(), stem) {
+			return stem
+		} else if len(o.Key) > 0 && len(o.Fields) == len(fields) && len(o.Fields.Without(fields.Names()...)) == 0 {
+			alike = append(alike, o.Name.String())
 		}
 	}
-	return draw.Lines(append(lines, run.Warnings...)...)
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return stem
+}
+
+// effects words the import of a new object, whose rows have just been previewed.
+func effects(run *catalog.Run) string {
+	return draw.Lines(append([]string{draw.Plural(run.Totals().Inserted, "row") + " will be inserted."}, run.Warnings...)...)
 }
 
 func (s *importer) Title() string        { return "Import " + s.base.Name }

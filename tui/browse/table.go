@@ -56,7 +56,7 @@ var tableKeys = ui.NewTable("An object or a file", []ui.Row[*table]{
 	}},
 	{Keys: "T", Label: "make transform", Help: "Save the filters and the visible columns as a new transform", Writes: true, Run: func(t *table) { t.rows.settled(t.askTransform) }},
 	{Keys: "i", Label: "import", Help: "Load this file into an object", Writes: true, When: (*table).isFile, Run: func(t *table) { t.openImport(t.rows.base.Path, t.rows.base.Options) }},
-	{Keys: "A", Label: "alter", Help: "Change this object's fields, key and settings", Writes: true, When: (*table).isObject, Run: func(t *table) { t.openEditor(t.rows.base.Object) }},
+	{Keys: "A", Label: "alter", Help: "Change this object's fields, key and settings", Writes: true, When: func(t *table) bool { return t.isObject() && !t.rows.base.Object.Past }, Run: func(t *table) { t.openEditor(t.rows.base.Object) }},
 	{Keys: "q", Label: "quit", Help: "Leave tarn, from the file that it was started on", When: func(t *table) bool { return t.first }, Run: func(t *table) { t.sh.Quit() }},
 })
 
@@ -116,7 +116,15 @@ func (t *table) Refresh() {
 func (t *table) Title() string { return t.title }
 
 func (t *table) Actions() []ui.Action {
-	return slices.Concat(t.panes[t.tab].Actions(), tableKeys.Bind(t), lineageKeys.Bind(t))
+	actions := slices.Concat(t.panes[t.tab].Actions(), tableKeys.Bind(t), lineageKeys.Bind(t))
+	if err := t.engine.Writable(); err != nil { // the shell knows only of the present workspace
+		for i := range actions {
+			if actions[i].Writes {
+				actions[i].Unavailable = err.Error()
+			}
+		}
+	}
+	return actions
 }
 
 func (t *table) View(width, height int) string {

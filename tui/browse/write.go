@@ -14,7 +14,8 @@ import (
 type write struct {
 	job           engine.Job
 	heading, verb string
-	explain       func(*catalog.Run) string
+	// explain words the question. If it is nil, the changed rows are shown instead, and there must be a form.
+	explain func(*catalog.Run) string
 	// form, if not nil, stays open to show a fault, and goes once the write is made.
 	form *dialog.Form
 	// done is the message afterwards, and then, if not nil, what happens next.
@@ -41,6 +42,10 @@ func (b *Browser) write(w *write) {
 			return
 		} else if b.sh.Top() != from {
 			b.sh.Release(staged)
+			return
+		} else if w.explain == nil {
+			b.sh.Dismiss(w.form)
+			b.Review(w.job, staged, w.heading, w.verb, func() { w.then(); b.sh.Done(w.done) }, func() { w.form.Open(b.sh) })
 			return
 		}
 		(&dialog.Confirm{

@@ -15,7 +15,7 @@ func TestImportingShowsTypesTheKeyAndTheEffectFirst(t *testing.T) {
 	d := open(t, e).Press("i").Type("don").Press("tab", "enter").See("key DonorId").Sweep()
 	d.Press("l", "t").Type("text").Press("enter").See("Zip as text").SeeRow("key integer", "text", "text")
 	d.Press("K", "h", "K", "enter").Sweep().Press("enter").See("10115").NotSee("inserted") // the key repeats, and the form says so
-	d.Press("esc", "K", "l", "K", "enter", "enter").See("a new object").SeeRow("2", "inserted").Sweep()
+	d.Press("esc", "K", "l", "K", "enter", "enter").See("a new object").See("2 rows will be inserted").Sweep()
 	d.Press("y").See("Objects › donors").SeeRow("2", "10115", "Berlin")
 	stored(t, e, "select typeof(Zip), count(*) from donors group by 1", "VARCHAR,2")
 	d.Press("esc").Click("Runs").SeeRow("completed", "import donors.csv", "+2").Sweep().Press("enter").SeeRow("donors", "2", "0", "0", "0").Sweep()
@@ -25,7 +25,7 @@ func TestAnImportThatIsTypedAheadOrDeclinedWritesNothing(t *testing.T) {
 	e := workspace(t)
 	save(t, "gifts.csv", "Gift Id,Amount\n1,51\n2,700\n9,9\n")
 	d := open(t, e).Press("2", "G", "i", "enter").Burst("enter", "enter", "y").Settle()
-	d.SeeRow("1", "inserted").SeeRow("1", "updated").SeeRow("1", "unchanged").Press("n", "esc")
+	d.See("Import into gifts?").SeeRow("1", "50", "~", "51").SeeRow("Gifts", "1", "1", "1", "0").Sweep().Press("n").See("Into object").Press("esc")
 	stored(t, e, "select sum(Amount) from Gifts", "2270")
 	d.Press("enter", "enter", "y")
 	stored(t, e, "select sum(Amount) from Gifts", "2280")

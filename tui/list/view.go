@@ -22,7 +22,7 @@ func (p *Pane[T]) View(width, height int) string {
 		}
 		lines = append(lines, style.Accent.Render("/ ")+p.query.View(width-gap-len(position))+style.Muted.Render(position))
 	}
-	widths := p.fit(width - gap)
+	widths := p.fit(width - gap - 1) // a cell stays clear of the border
 	if p.Columns[0].Title != "" && len(p.shown) > 0 {
 		lines = append(lines, "  "+style.Muted.Render(p.row(widths, func(c int) string { return p.Columns[c].Title })))
 	}

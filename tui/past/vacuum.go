@@ -81,9 +81,16 @@ func size(files lake.Files) string {
 	return draw.Plural(len(files), "file") + ", " + draw.Bytes(files.Size())
 }
 
+func (v *vacuum) age() string {
+	if keep, _ := engine.ParseKeep(v.keep); keep == 0 {
+		return "at any time"
+	}
+	return "more than " + v.keep + " ago"
+}
+
 func (v *vacuum) show(found lake.Vacuum) {
 	v.files, v.Hint = found.Files(), ""
-	v.Heading = "Replaced more than " + v.keep + " ago · " + size(v.files)
+	v.Heading = "Replaced " + v.age() + " · " + size(v.files)
 	if found.HeldBack {
 		v.Hint = "Some versions stay for now, as another tarn may be reading them."
 	}
@@ -94,7 +101,7 @@ func (v *vacuum) ask() {
 	agreed := v.files
 	(&dialog.Confirm{
 		Heading: "Remove " + size(agreed) + "?", Verb: "remove", Yes: func() { v.sweep("Removing", agreed) },
-		Text: "No object changes. Versions that were replaced, and objects that were dropped, more than " + v.keep + " ago can no longer be read or gone back to. This cannot be undone.",
+		Text: "No object changes. Versions that were replaced, and objects that were dropped, " + v.age() + " can no longer be read or gone back to. This cannot be undone.",
 	}).Open(v.Shell)
 }
 

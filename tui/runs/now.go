@@ -32,6 +32,8 @@ type attempt struct {
 	// transform is nil unless the job is its run.
 	transform *catalog.Transform
 	values    map[string]string
+	// done and declined, if not nil, take over once the screen has gone.
+	done, declined func()
 
 	phase  phase
 	task   ui.Task
@@ -80,6 +82,13 @@ func (r *Runner) Compact(name string) {
 	r.try(&attempt{job: engine.CompactJob(name), title: "Compact", verb: "compact"})
 }
 
+// Review shows the rows of a job that is already staged, and writes them on a yes. Then it calls done, or after a no declined.
+func (r *Runner) Review(job engine.Job, staged *engine.Staged, question, verb string, done, declined func()) {
+	a := &attempt{Runner: r, job: job, title: "Review", question: question, verb: verb, done: done, declined: declined}
+	r.sh.Push(a)
+	a.ask(staged)
+}
+
 func (r *Runner) try(a *attempt) {
 	a.Runner = r
 	r.sh.Push(a)
@@ -116,21 +125,25 @@ func (a *attempt) stage() {
 		switch a.staged = staged; {
 		case a.transform != nil && !alters(staged) && a.engine.Writable() == nil:
 			a.commit()
-			return
 		case a.transform == nil && len(staged.Changes) == 0:
 			a.sh.Pop()
 			a.sh.Info("There is nothing to " + a.verb)
-			return
+		default:
+			a.ask(staged)
 		}
-		shown := *staged.Run // the commit writes to its own, in the background
-		shown.Outputs = slices.Clone(shown.Outputs)
-		a.show(asking, a.newRecord(&shown))
-		a.record.differences, err = staged.Differences()
-		if a.sh.Fail(err); a.job.Operation == "compact" {
-			a.question = folding(a.record.differences)
-		}
-		a.guard.Ask(a.sh)
 	})
+}
+
+func (a *attempt) ask(staged *engine.Staged) {
+	shown := *staged.Run // the commit writes to its own, in the background
+	shown.Outputs = slices.Clone(shown.Outputs)
+	a.show(asking, a.newRecord(&shown))
+	differences, err := staged.Differences()
+	a.staged, a.record.differences = staged, differences
+	if a.sh.Fail(err); a.job.Operation == "compact" {
+		a.question = folding(differences)
+	}
+	a.guard.Ask(a.sh)
 }
 
 func (a *attempt) show(next phase, r *record) {
@@ -161,7 +174,10 @@ func (a *attempt) commit() {
 			a.sh.Warn("An object was written meanwhile, so the counts were worked out again")
 			return
 		}
-		a.end(run, err)
+		if a.end(run, err); err == nil && a.done != nil && a.sh.Top() == a {
+			a.sh.Pop()
+			a.done()
+		}
 	})
 }
 
@@ -183,7 +199,9 @@ func (a *attempt) cancel() {
 		return
 	}
 	a.sh.Pop()
-	a.sh.Info("Cancelled; nothing was written")
+	if a.sh.Info("Cancelled; nothing was written"); a.declined != nil {
+		a.declined()
+	}
 }
 
 func (a *attempt) Leave(proceed func()) {
@@ -254,6 +272,8 @@ func (a *attempt) headline(width int) string {
 		return style.Failure.Render("✗ Cannot " + a.verb + ": nothing was written")
 	case run.Status != catalog.Completed:
 		return Look(run.Status).Render(Badge(run.Status) + ": nothing was written")
+	case a.transform == nil:
+		return style.Success.Render(draw.Data("✓ Done: "+run.Operation+" "+run.Subject+", as run "+run.ID, width))
 	case !run.Totals().Changed():
 		return style.Success.Render("✓ Run " + run.ID + " completed, and no row changed")
 	}
@@ -271,5 +291,5 @@ func (a *attempt) Status() (left, right string) {
 	case a.record.run.Totals().Changed():
 		return draw.Hint("Enter shows an output's rows. u undoes this run."), ""
 	}
-	return draw.Hint("The outputs are up to date. Import changed rows (Objects tab, i) and run again."), ""
+	return draw.Hint("The outputs are up to date. Change an input (Objects, i) and run again."), ""
 }

@@ -121,7 +121,8 @@ func (r *record) Actions() []ui.Action {
 		actions = slices.Insert(actions, 1, r.rows.Turns()...)
 	}
 	if r.run.ID != "" {
-		actions = append(actions, pastKeys.Bind(pastRun{r.Runner, r.run})...)
+		past := pastKeys.Bind(pastRun{r.Runner, r.run})
+		actions = slices.Concat(past[:1], actions, past[1:]) // undo stays in a narrow footer
 	}
 	return append(actions, r.outputs.Moves()...)
 }

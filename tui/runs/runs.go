@@ -3,6 +3,7 @@ package runs
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -108,7 +109,7 @@ var pastKeys = ui.NewTable("A run", []ui.Row[pastRun]{
 })
 
 func (p pastRun) changedNothing() string {
-	if !p.run.Status.Completed() {
+	if !p.run.Status.Completed() || p.run.Definition != "" && !slices.ContainsFunc(p.run.Outputs, func(o catalog.RunOutput) bool { return o.Version != nil }) {
 		return "the run changed nothing"
 	}
 	return ""
@@ -125,7 +126,7 @@ func (r *Runner) Tab() ui.Screen {
 		{Title: "Status", Find: true, Text: func(run *catalog.Run) string { return Badge(run.Status) }, Style: func(run *catalog.Run) lipgloss.Style { return Look(run.Status) }},
 		{Title: "What", Find: true, Text: func(run *catalog.Run) string { return run.Operation + " " + run.Subject }},
 		{Title: "Changes", Text: func(run *catalog.Run) string { return Changes(run.Totals()) }},
-		{Title: "Started", Text: func(run *catalog.Run) string { return draw.When(run.Started) }, Style: list.Muted[*catalog.Run]},
+		{Title: "Started", Text: func(run *catalog.Run) string { return draw.Day(run.Started) }, Style: list.Muted[*catalog.Run]},
 		{Title: "Took", Right: true, Text: took, Style: list.Muted[*catalog.Run]},
 	}
 	return h
