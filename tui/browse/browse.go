@@ -4,6 +4,8 @@ package browse
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"tarn/engine"
 	"tarn/engine/explore"
@@ -59,7 +61,7 @@ func attempt[T any](b *Browser, task *ui.Task, label string, work func(context.C
 
 // OpenObject shows the rows of an object, as it is now, above the current screen.
 func (b *Browser) OpenObject(name string) {
-	b.open(name, func(context.Context) (*explore.Table, error) { return b.explorer.OpenObject(name) }, b.show)
+	b.open(name, func(context.Context) (*explore.Table, error) { return b.explorer.OpenObject(name) }, b.show, b.sh.Fail)
 }
 
 func (b *Browser) openPath(path string, options files.Options, done func(*explore.Table)) {
@@ -67,16 +69,30 @@ func (b *Browser) openPath(path string, options files.Options, done func(*explor
 		b.OpenManifest(path)
 		return
 	}
-	b.open(filepath.Base(path), func(ctx context.Context) (*explore.Table, error) { return b.explorer.Open(ctx, path, options) }, done)
+	b.open(filepath.Base(path), func(ctx context.Context) (*explore.Table, error) { return b.explorer.Open(ctx, path, options) }, done, func(err error) bool {
+		// A file that is ambiguous says which option settles it.
+		at := slices.IndexFunc(files.Settings, func(s files.Setting) bool { return strings.Contains(err.Error(), " --"+s.Name+" ") })
+		if at < 0 {
+			return b.sh.Fail(err)
+		}
+		form := b.askOptions(options, func(o files.Options) { b.openPath(path, o, done) })
+		form.Focus(form.Fields[at])
+		form.Fail(err)
+		return true
+	})
 }
 
 // open drops the table if the user has gone elsewhere by the time that it is ready.
-func (b *Browser) open(name string, work func(context.Context) (*explore.Table, error), done func(*explore.Table)) {
+func (b *Browser) open(name string, work func(context.Context) (*explore.Table, error), done func(*explore.Table), fail func(error) bool) {
 	from := b.sh.Top()
-	start(b, &b.opening, "Opening "+name, work, func(t *explore.Table) {
-		if b.sh.Top() == from {
+	attempt(b, &b.opening, "Opening "+name, work, func(t *explore.Table, err error) {
+		switch here := b.sh.Top() == from; {
+		case err != nil && here:
+			fail(err)
+		case b.sh.Fail(err):
+		case here:
 			done(t)
-		} else {
+		default:
 			b.sh.Release(t)
 		}
 	})

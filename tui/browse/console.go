@@ -38,6 +38,7 @@ type console struct {
 }
 
 var consoleKeys = ui.NewTable("SQL console", []ui.Row[*console]{
+	{Keys: "enter", Label: "take", Help: "Take the suggestion that the arrows have marked", Place: ui.Footer, When: func(c *console) bool { return c.Typing() && c.menu.Moved() }, Run: (*console).complete},
 	{Keys: "enter", Label: "run", Help: "Run the query: one read-only SELECT in DuckDB's SQL", Place: ui.Footer, When: (*console).Typing, Run: (*console).run},
 	{Keys: "ctrl+j alt+enter", Label: "new line", Help: "Start another line", Place: ui.Footer, When: (*console).Typing, Run: func(c *console) { c.Type(tea.PasteMsg{Content: "\n"}) }},
 	{Keys: "tab", Label: "complete", Help: "Take the marked suggestion", Place: ui.Footer, When: (*console).suggesting, Run: (*console).complete},

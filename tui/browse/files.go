@@ -133,7 +133,7 @@ func (s *folder) enter() {
 func (b *Browser) askOptions(options files.Options, use func(files.Options)) *dialog.Form {
 	form := &dialog.Form{Heading: "How to read the file", Verb: "read"}
 	for _, setting := range files.Settings {
-		field := dialog.Text(setting.Name, setting.Value(options)).WithHelp(setting.Help)
+		field := dialog.Text("--"+setting.Name, setting.Value(options)).WithHelp(setting.Help)
 		field.Placeholder = "automatic"
 		form.Fields = append(form.Fields, field)
 	}

@@ -2,16 +2,14 @@ package browse
 
 import (
 	"context"
-	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/edit"
 	"tarn/engine/explore"
 	"tarn/engine/files"
-	"tarn/engine/ingest"
 	"tarn/engine/plan"
 	"tarn/lake"
 	"tarn/tui/dialog"
@@ -36,24 +34,10 @@ var importKeys = ui.NewTable("Import", []ui.Row[*importer]{
 })
 
 func (b *Browser) openImport(path string, options files.Options) {
-	if ingest.IsManifestName(path) {
-		b.OpenManifest(path)
-		return
-	}
-	from := b.sh.Top()
-	attempt(b, &b.opening, "Reading "+filepath.Base(path), func(ctx context.Context) (*explore.Table, error) {
-		return b.explorer.Open(ctx, path, options)
-	}, func(base *explore.Table, err error) {
-		switch {
-		case b.sh.Top() != from || errors.Is(err, context.Canceled):
-			b.sh.Release(base)
-		case err != nil: // most often the file is ambiguous, and an option settles it
-			b.askOptions(options, func(o files.Options) { b.openImport(path, o) }).Fail(err)
-		default:
-			s := &importer{rows: b.newRows(base)}
-			b.sh.Push(s)
-			start(b, &s.task, "Looking for a key", base.SuggestKey, s.setKey)
-		}
+	b.openPath(path, options, func(base *explore.Table) {
+		s := &importer{rows: b.newRows(base)}
+		b.sh.Push(s)
+		start(b, &s.task, "Looking for a key", base.SuggestKey, s.setKey)
 	})
 }
 
@@ -115,12 +99,13 @@ func (s *importer) openForm(objects []*lake.Object) {
 	mode := dialog.Choice("Mode", dialog.Options(append([]string{usual}, plan.Modes...)...), usual).WithHelp("Automatic is upsert if the object has a key.")
 	missing := dialog.Toggle("Delete missing", false).WithHelp("In an upsert, delete the stored rows that the file does not hold.")
 	add := dialog.Toggle("Add new fields", false).WithHelp("Give the object the file's other fields.")
+	winner := dialog.Choices("Winner", dialog.Orders(grid.FieldOptions(s.base.Fields())), nil).WithHelp("If the file repeats a key, the row that comes first in this order is written.")
 	key.Hidden, category.Hidden, mode.Hidden, missing.Hidden, add.Hidden = exists, exists, isNew, isNew, isNew
-	key.Placeholder, existing.Placeholder = "none", "pick"
+	key.Placeholder, existing.Placeholder, winner.Placeholder = "none", "pick", "none: a repeated key is an error"
 
-	form := &dialog.Form{Heading: "Import " + s.base.Name, Verb: "check", Fields: []*dialog.Field{into, existing, key, category, mode, missing, add}}
+	form := &dialog.Form{Heading: "Import " + s.base.Name, Verb: "check", Fields: []*dialog.Field{into, existing, key, category, mode, missing, add, winner}}
 	form.Submit = func() error {
-		load := plan.Load{Object: into.Value(), Types: s.base.Options.Types}
+		load := plan.Load{Object: into.Value(), Types: s.base.Options.Types, Winner: winner.Values(), Spell: formSetting}
 		var explain func(*catalog.Run) string
 		if isNew() {
 			load.Key, load.Category, explain = key.Values(), lake.Category(category.Value()), effects
@@ -135,6 +120,14 @@ func (s *importer) openForm(objects []*lake.Object) {
 		return dialog.ErrPending
 	}
 	form.Open(s.sh)
+}
+
+// formSetting is how an error points to a line of the form.
+func formSetting(setting, value string) string {
+	if setting == "add_fields" {
+		return "Add new fields"
+	}
+	return edit.Title(setting) + ": " + value
 }
 
 // likelyTarget is the object named as the file is, or else the one keyed object with just its fields, or else a new one.

@@ -132,3 +132,11 @@ func (p *Picker) View(width, height int) string {
 	width, height = min(width, max(p.Width(), 56)), min(height, max(len(p.Options), 1)+1, 24)
 	return draw.Lines(draw.Frame(p.Pane.View(width, height), width, height)...)
 }
+
+// Orders offers each field to sort by, going up and going down.
+func Orders(fields []Option) (orders []Option) {
+	for _, o := range fields {
+		orders = append(orders, Option{Value: o.Value, Note: "↑ " + o.Note}, Option{Value: o.Value + " desc", Note: "↓ " + o.Note})
+	}
+	return orders
+}

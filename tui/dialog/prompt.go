@@ -37,6 +37,7 @@ type Mistake struct {
 func (m *Mistake) Error() string { return m.Err.Error() }
 
 var promptKeys = ui.NewTable("Prompts", []ui.Row[*Prompt]{
+	{Keys: "enter", Label: "take", Help: "Take the suggestion that the arrows have marked", Place: ui.Footer, When: func(p *Prompt) bool { return p.menu.Moved() }, Run: (*Prompt).complete},
 	{Keys: "enter", Label: "accept", Help: "Accept the text", Place: ui.Footer, Run: (*Prompt).submit},
 	{Keys: "tab", Label: "complete", Help: "Take the marked suggestion", Place: ui.Footer, When: (*Prompt).suggesting, Run: (*Prompt).complete},
 	{Keys: "down", Label: "next", Help: "Mark the next suggestion", Place: ui.HelpOnly, When: (*Prompt).suggesting, Run: func(p *Prompt) { p.menu.Move(1) }},

@@ -82,11 +82,7 @@ func (e *Editor) options(path edit.Path, pick string) []dialog.Option {
 	if !strings.HasSuffix(pick, "order") {
 		return options
 	}
-	var orders []dialog.Option
-	for _, o := range options {
-		orders = append(orders, dialog.Option{Value: o.Value, Note: "↑ " + o.Note}, dialog.Option{Value: o.Value + " desc", Note: "↓ " + o.Note})
-	}
-	return orders
+	return dialog.Orders(options)
 }
 
 func (e *Editor) fields(path edit.Path, pick string) lake.Fields {

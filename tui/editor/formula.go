@@ -73,10 +73,9 @@ func (e *Editor) openPart(path edit.Path, title, help, text string, whole func(s
 func (s *formulaScreen) suggesting() bool { return s.menu.Open() }
 
 var formulaKeys = ui.NewTable("Formulas", []ui.Row[*formulaScreen]{
+	{Keys: "enter", Label: "take", Help: "Take the suggestion that the arrows have marked", Place: ui.Footer, When: func(s *formulaScreen) bool { return s.menu.Moved() }, Run: (*formulaScreen).complete},
 	{Keys: "enter", Label: "accept", Help: "Put the formula in the draft", Place: ui.Footer, Run: (*formulaScreen).accept},
-	{Keys: "tab", Label: "complete", Help: "Take the marked suggestion", Place: ui.Footer, When: (*formulaScreen).suggesting, Run: func(s *formulaScreen) {
-		s.insert(s.menu.Chosen().Start, s.menu.Chosen().Text)
-	}},
+	{Keys: "tab", Label: "complete", Help: "Take the marked suggestion", Place: ui.Footer, When: (*formulaScreen).suggesting, Run: (*formulaScreen).complete},
 	{Keys: "down", Label: "next", Help: "Mark the next suggestion", Place: ui.HelpOnly, When: (*formulaScreen).suggesting, Run: func(s *formulaScreen) { s.menu.Move(1) }},
 	{Keys: "up", Label: "previous", Help: "Mark the previous suggestion", Place: ui.HelpOnly, When: (*formulaScreen).suggesting, Run: func(s *formulaScreen) { s.menu.Move(-1) }},
 	{Keys: "esc", Label: "close list", Help: "Put the suggestions away", Place: ui.Footer, When: (*formulaScreen).suggesting, Run: func(s *formulaScreen) { s.menu = input.Menu{} }},
@@ -101,6 +100,8 @@ func (s *formulaScreen) insert(from int, text string) {
 	s.menu = input.Menu{}
 	s.trySoon()
 }
+
+func (s *formulaScreen) complete() { s.insert(s.menu.Chosen().Start, s.menu.Chosen().Text) }
 
 func (s *formulaScreen) suggest() {
 	text, cursor := s.area.Value(), s.area.Cursor()

@@ -18,13 +18,17 @@ type Suggestion struct {
 type Menu struct {
 	Items []Suggestion
 	at    int
+	moved bool
 }
 
 // Open reports whether anything is on offer.
 func (m *Menu) Open() bool { return len(m.Items) > 0 }
 
 // Move steps through the suggestions, round and round.
-func (m *Menu) Move(by int) { m.at = (m.at + by + len(m.Items)) % len(m.Items) }
+func (m *Menu) Move(by int) { m.at, m.moved = (m.at+by+len(m.Items))%len(m.Items), true }
+
+// Moved reports whether the user has stepped to a suggestion, so that Enter should take it.
+func (m *Menu) Moved() bool { return m.moved && m.Open() }
 
 // Chosen returns the suggestion that Tab would take.
 func (m *Menu) Chosen() Suggestion { return m.Items[m.at] }

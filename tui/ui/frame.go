@@ -57,7 +57,7 @@ func (sh *Shell) overlay(body []string, d Screen, width int) {
 	w, h := draw.Size(content)
 	w, h = min(max(w, draw.Width(title)+2), width-4), min(h, len(body)-2)
 	x, y := (width-w-4)/2, min((len(body)-h-2)/2, len(body)/4) // a dialog that grows keeps its top
-	for i, line := range body { // what lies under a dialog fades, so that the two do not run together
+	for i, line := range body {                                // what lies under a dialog fades, so that the two do not run together
 		body[i] = style.Muted.Render(ansi.Strip(line))
 	}
 	draw.Overlay(body, draw.Box{Title: title, Focused: d == sh.Dialog()}.Around(draw.Indent(content), w+4, h+2), x, y)
