@@ -47,6 +47,8 @@ type Picker struct {
 // Other is a way out of a picker's list. Run is given what was typed, if that matched no option.
 type Other struct {
 	Label string
+	// First starts the cursor on it, unless an option is already chosen.
+	First bool
 	Run   func(typed string)
 }
 
@@ -69,7 +71,7 @@ func (p *Picker) Open(sh *ui.Shell) {
 		p.NoMatch = "Nothing matches. Enter takes it as " + p.Other.Label
 	}
 	p.SetItems(p.Options)
-	p.Select(func(o Option) bool { return !p.isOther(o) })
+	p.Select(func(o Option) bool { return !p.isOther(o) || p.Other.First })
 	p.Select(func(o Option) bool { return slices.Contains(p.Chosen, o.Value) })
 	p.Find()
 	sh.Open(p)

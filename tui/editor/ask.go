@@ -30,12 +30,16 @@ func (e *Editor) prompt(heading, current, help string, then func(string) error) 
 
 // promptName is prompt for a name, which cannot be empty and has no spaces round it.
 func (e *Editor) promptName(heading, current, help string, then func(string) error) {
-	e.prompt(heading, current, help, func(name string) error {
+	e.prompt(heading, current, help, named(then))
+}
+
+func named(then func(string) error) func(string) error {
+	return func(name string) error {
 		if name = strings.TrimSpace(name); name == "" {
 			return errors.New("type a name, or press Esc")
 		}
 		return then(name)
-	})
+	}
 }
 
 // request is one word to ask for.
@@ -44,6 +48,8 @@ type request struct {
 	// pick is the setting's pick or keys tag.
 	pick                   string
 	heading, help, current string
+	// suggest is fields that a typed name may complete to.
+	suggest lake.Fields
 }
 
 // askWord asks for a word in the way that suits what it names. The draft must be checked.
@@ -56,11 +62,20 @@ func (e *Editor) askWord(r request, then func(string) error) {
 	case r.pick == "type":
 		e.pick(r.heading, dialog.Options(lake.TypeNames...), r.current, then, &dialog.Other{Label: "another type…", Run: typed})
 	case r.pick == "object" && writes:
-		e.pick(r.heading, options, r.current, then, &dialog.Other{Label: "a new object…", Run: func(name string) {
+		e.pick(r.heading, options, r.current, then, &dialog.Other{Label: "a new object…", First: true, Run: func(name string) {
 			e.promptName("Name of the new object", name, "The first run creates it. For another space, write space.Name.", then)
 		}})
 	case r.pick == "target" && writes:
 		e.pick(r.heading, options, r.current, then, &dialog.Other{Label: "a new field…", Run: typed})
+	case r.suggest != nil:
+		(&dialog.Prompt{Heading: r.heading, Help: r.help, Submit: named(then), Complete: func(text string, _ int) (items []input.Suggestion) {
+			for _, f := range r.suggest {
+				if f.Name != text && strings.HasPrefix(strings.ToLower(f.Name), strings.ToLower(text)) {
+					items = append(items, input.Suggestion{Text: f.Name, Note: f.Type.String()})
+				}
+			}
+			return items
+		}}).Open(e.sh)
 	case len(options) > 0:
 		e.pick(r.heading, options, r.current, then, nil)
 	case r.pick == "":

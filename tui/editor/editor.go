@@ -182,7 +182,7 @@ func (e *Editor) Title() string { return e.draft.Transform().Name }
 // Status implements ui.Reporter.
 func (e *Editor) Status() (left, right string) {
 	left, right = e.Screen.Status()
-	if n, _ := e.Selection(); n != nil && !e.InRows() && e.draft.Unsaved() {
+	if n, _ := e.Selection(); n != nil && !e.InRows() && !e.Tracing() && e.draft.Unsaved() {
 		switch {
 		case n.Problems.Err() != nil:
 			left = draw.Hint("e opens " + draw.Data(n.Name, 30) + " to mend it.")

@@ -141,7 +141,7 @@ func TestBuildBigGiftCountFromAnEmptyCanvasAndRunIt(t *testing.T) {
 
 	a.answer("filter", "Paid big gifts").Press("enter")
 	a.answer("paid", "is true").Press("enter")
-	a.answer("amount", ">=", "1000").SeeRow("and", "Amount >= 1000").See("3 rows").Sweep().Press("a")
+	a.answer("amount", ">=", "1000").SeeRow("and", "Amount >= 1000").See("3 rows · ", " dropped").Sweep().Press("a")
 
 	a.answer("aggregate", "By donor").set("By  ", "donor").set("Fields", "Gifts").Type("count(*)").SeeRow("2", "d1").Press("enter", "a")
 
@@ -154,7 +154,8 @@ func TestBuildBigGiftCountFromAnEmptyCanvasAndRunIt(t *testing.T) {
 	a.answer("output", "Save").set("Object", "DonorGiftSummary").set("Mode", "update")
 	a.set("Fields", "Id", "").Press("enter")
 	a.answer("BigGiftCount", "Count").SeeRow("BigGiftCount ← Count").NotSee("✗").Sweep()
-	a.Press("esc", "ctrl+s").See("Saved transforms/BigGiftCount.yaml").NotSee("unsaved").Sweep().Press("R", "y")
+	a.Press("R").See("Write these changes?").Press("n")
+	a.Press("ctrl+s").See("Saved transforms/BigGiftCount.yaml").NotSee("unsaved").Sweep().Press("R", "y")
 
 	snapshot, err := a.engine.Snapshot()
 	check(t, err)

@@ -17,6 +17,9 @@ func (f *form) keyRequest(path edit.Path, current string) request {
 	s := edit.SettingAt(path)
 	r := request{path: path, pick: s.Keys, heading: edit.Title(s.Name) + ": which field", help: s.Help, current: current}
 	switch {
+	case s.Keys == "name" && current == "" && s.Name == "set":
+		r.heading, r.help = "Name of the field", "A new name adds a field, and one of these changes it. Its formula comes next."
+		r.suggest = f.ed.fields(path, "field")
 	case s.Keys == "target":
 		r.heading = "Which field of the object"
 	case s.Keys == "name" && s.Item.Shape == catalog.FormulaShape:

@@ -180,6 +180,10 @@ var formKeys = ui.NewTable("Node forms", []ui.Row[*form]{
 		f.ed.sh.Pop()
 		f.ed.addAfter(f.node)
 	}},
+	{Keys: "R f5", Label: "run now", Help: "Close the form, and see what a run would write", When: hasTabs, Run: func(f *form) {
+		f.ed.sh.Pop()
+		f.ed.whenChecked(func() { f.ed.sh.Press("R") })
+	}},
 	press(ui.Row[*form]{Keys: "f", Label: "formula", Help: "Edit the whole condition as a formula", Place: ui.Footer}, func(l line) func() { return l.asFormula }),
 	press(ui.Row[*form]{Keys: "n f2", Label: "rename", Help: "Change the name on the left of the line, or give a listed field another", Place: ui.Footer}, func(l line) func() { return l.rename }),
 	press(ui.Row[*form]{Keys: "d delete backspace", Label: "remove", Help: "Remove the line, or put a setting back to its default", Place: ui.Footer}, func(l line) func() { return l.remove }),

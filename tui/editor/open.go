@@ -26,6 +26,10 @@ type Tab struct {
 var tabKeys = ui.NewTable("Transforms", []ui.Row[*Tab]{
 	{Keys: "n a", Label: "new", Help: "Build a transform from nothing", Place: ui.Footer, Writes: true, Run: (*Tab).create},
 	{Keys: "D", Label: "drafts", Help: "Go on with work that was left unsaved", Place: ui.Footer, Writes: true, When: func(t *Tab) bool { return len(t.drafts) > 0 }, Run: func(t *Tab) {
+		if len(t.drafts) == 1 {
+			t.offerDraft(t.drafts[0], func() {})
+			return
+		}
 		(&dialog.Picker{Heading: "Unsaved drafts", Options: dialog.Options(t.drafts...), Pick: func(name string) { t.offerDraft(name, func() {}) }}).Open(t.sh)
 	}},
 })

@@ -83,6 +83,8 @@ func (p *preview) show(in *plan.Plan, node string, step int, lead []string) {
 		}
 		if p.box.Note = draw.Plural(rows.Total, "row"); !rows.Exact {
 			p.box.Note = "more than " + p.box.Note
+		}
+		if !rows.Exact || len(n.Views) > 0 {
 			p.count(spot)
 		}
 		p.take(rows.Rows, before, lead)
@@ -93,14 +95,20 @@ func (e *Editor) spot(in *plan.Plan, node string, step int) engine.Spot {
 	return engine.Spot{Transform: in.Transform, Values: engine.ValuesFor(in.Transform, e.Values()), Node: node, Step: step}
 }
 
-// count makes the number of rows exact, unseen. The next preview cancels it.
+// count makes the number of rows exact and adds those that go astray, unseen. The next preview cancels it.
 func (p *preview) count(spot engine.Spot) {
 	e := p.editor.engine
 	ui.Start(p.editor.sh, &p.task, "", func(ctx context.Context, _ *ui.Progress) (engine.Counts, error) {
 		return e.Count(ctx, spot)
 	}, func(counts engine.Counts, err error) {
-		if err == nil {
-			p.box.Note = draw.Plural(counts.Rows, "row")
+		if err != nil {
+			return
+		}
+		p.box.Note = draw.Plural(counts.Rows, "row")
+		for _, view := range counts.Views {
+			if view.Count > 0 {
+				p.box.Note += " · " + draw.Count(view.Count) + " " + view.Name
+			}
 		}
 	})
 }

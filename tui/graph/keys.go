@@ -41,7 +41,7 @@ var keys = ui.NewTable("Stepping", []ui.Row[*Screen]{
 func (s *Screen) Actions() []ui.Action {
 	own := slices.Concat(traceKeys.Bind(s), keys.Bind(s))
 	own = slices.Insert(own, slices.IndexFunc(own, func(a ui.Action) bool { return a.Label == "view" })+1, askKeys.Bind(s)...)
-	if s.inRows && s.tracing() {
+	if s.inRows && s.Tracing() {
 		return append(own, s.trace.pane.Grid.Actions()...)
 	} else if s.inRows && s.rows != nil {
 		return append(own, s.grid.Actions()...)

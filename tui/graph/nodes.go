@@ -28,7 +28,7 @@ func (s *Screen) trouble(n *plan.Node) (sign string, look lipgloss.Style) {
 
 // countOf returns a node's rows as its box shows them: a number, > and a number, or nothing yet.
 func (s *Screen) countOf(n *plan.Node) string {
-	if s.tracing() {
+	if s.Tracing() {
 		mark, _ := s.traceMark(n)
 		return mark
 	}
@@ -70,7 +70,7 @@ func (s *Screen) box(i, width int) [diagram.BoxHeight]string {
 		title += alarm.Render(sign) + " "
 	}
 	switch rows := s.countOf(n); {
-	case s.tracing():
+	case s.Tracing():
 		_, look := s.traceMark(n)
 		if i != s.picture.selected {
 			edge, name = look.Bold(false), look

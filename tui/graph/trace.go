@@ -26,15 +26,17 @@ type traced struct {
 	plan *plan.Plan
 }
 
-func (s *Screen) tracing() bool     { return s.trace.pane != nil && s.trace.plan == s.Plan() }
-func (s *Screen) onCell() bool      { return s.inRows && s.rows != nil && !s.tracing() }
+// Tracing reports whether a trace is shown.
+func (s *Screen) Tracing() bool { return s.trace.pane != nil && s.trace.plan == s.Plan() }
+
+func (s *Screen) onCell() bool      { return s.inRows && s.rows != nil && !s.Tracing() }
 func (s *Screen) place() plan.Place { return plan.Place{Node: s.at.node, Step: s.at.step} }
 
 var traceKeys = ui.NewTable("Tracing", []ui.Row[*Screen]{
-	{Keys: "]", Label: "next stop", Help: "Go to the next node on the traced rows' way", Place: ui.Footer, When: (*Screen).tracing, Run: func(s *Screen) { s.stepTrace(1) }},
-	{Keys: "[", Label: "previous stop", Help: "Go to the previous node on their way", When: (*Screen).tracing, Run: func(s *Screen) { s.stepTrace(-1) }},
-	{Keys: "m", Label: "whole trace", Help: "Show the whole trace as text, to scroll or copy", Place: ui.Footer, When: (*Screen).tracing, Run: func(s *Screen) { s.trace.pane.ShowAll() }},
-	{Keys: "esc", Label: "end trace", Help: "Show all the rows again", Place: ui.Footer, When: func(s *Screen) bool { return s.tracing() && !s.inRows && !s.sh.Busy() }, Run: func(s *Screen) { s.trace.pane = nil }},
+	{Keys: "]", Label: "next stop", Help: "Go to the next node on the traced rows' way", Place: ui.Footer, When: (*Screen).Tracing, Run: func(s *Screen) { s.stepTrace(1) }},
+	{Keys: "[", Label: "previous stop", Help: "Go to the previous node on their way", When: (*Screen).Tracing, Run: func(s *Screen) { s.stepTrace(-1) }},
+	{Keys: "m", Label: "whole trace", Help: "Show the whole trace as text, to scroll or copy", Place: ui.Footer, When: (*Screen).Tracing, Run: func(s *Screen) { s.trace.pane.ShowAll() }},
+	{Keys: "esc", Label: "end trace", Help: "Show all the rows again", Place: ui.Footer, When: func(s *Screen) bool { return s.Tracing() && !s.inRows && !s.sh.Busy() }, Run: func(s *Screen) { s.trace.pane = nil }},
 })
 
 var askKeys = ui.NewTable("Tracing", []ui.Row[*Screen]{
@@ -64,7 +66,7 @@ func (s *Screen) askLineage() {
 		}
 	}
 	switch {
-	case s.inRows && s.tracing() && s.trace.pane.Grid.NoColumns() == "":
+	case s.inRows && s.Tracing() && s.trace.pane.Grid.NoColumns() == "":
 		show(plan.Place{Node: s.trace.pane.Owner}, s.trace.pane.Grid.Field().Name)
 	case s.onCell() && s.grid.NoColumns() == "":
 		at := s.place()

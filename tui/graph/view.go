@@ -39,7 +39,7 @@ func (s *Screen) View(width, height int) string {
 	if s.panes.rowsTop > 0 {
 		blocks = append(blocks, s.graphPane(width, s.panes.rowsTop))
 	}
-	if s.panes.rowsTop < height && s.tracing() {
+	if s.panes.rowsTop < height && s.Tracing() {
 		blocks = append(blocks, s.trace.pane.View(s.at.node, s.inRows, width, height-s.panes.rowsTop))
 	} else if s.panes.rowsTop < height {
 		blocks = append(blocks, s.rowsPane(width, height-s.panes.rowsTop))
@@ -94,9 +94,9 @@ func (s *Screen) Status() (left, right string) {
 	switch {
 	case n == nil:
 		return "", ""
-	case s.tracing() && s.inRows:
+	case s.Tracing() && s.inRows:
 		return s.trace.pane.Grid.Status()
-	case s.tracing():
+	case s.Tracing():
 		return draw.Hint("] and [ follow the traced rows. Esc shows all the rows again."), ""
 	case s.inRows:
 		return s.cellStatus(), style.Muted.Render(s.position())
@@ -152,7 +152,7 @@ func (s *Screen) Click(x, y int) {
 		if i, ok := p.diagram.NodeAt(x-2, y-1); ok {
 			s.goToBox(i)
 		}
-	case s.tracing():
+	case s.Tracing():
 		s.trace.pane.Click(x, y-s.panes.rowsTop)
 		s.inRows = true
 	case y >= s.panes.gridTop && s.panes.gridTop > 0:
