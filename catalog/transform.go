@@ -43,11 +43,22 @@ func (h Header) VariableNames() []string { return h.Variables.Keys() }
 
 // Variable is a typed value that a run can set.
 type Variable struct {
-	Type           Word    `yaml:"type" need:"true" pick:"type" help:"Its type; list<text> and the like for several values."`
+	Type           Word    `yaml:"type" need:"true" pick:"type" help:"Its type; list<text> and the like for several values. The value of a condition or a formula is itself a formula, over the fields where it is used."`
 	Default        Words   `yaml:"default" help:"Its value when none is set, as written."`
 	DefaultFormula Formula `yaml:"default_formula" help:"A formula for that value, which may use the clock and earlier variables."`
 	Label          string  `yaml:"label" help:"The name to show."`
 	Description    string  `yaml:"description" help:"What it is for."`
+}
+
+// The types of a variable whose value is a formula.
+const (
+	ConditionType = "condition"
+	FormulaType   = "formula"
+)
+
+// HoldsFormula reports whether the variable's value is a formula, to be read wherever it is used.
+func (v Variable) HoldsFormula() bool {
+	return lake.HasName([]string{ConditionType, FormulaType}, v.Type.Text)
 }
 
 // Node is one entry under nodes.
@@ -67,6 +78,10 @@ type NodeKind struct {
 // NodeKeys are the keys that every node may have beside its kind.
 var NodeKeys = []string{"name", "label", "description"}
 
+// KeptKey, on a transform or a node, holds what an imported definition said
+// that means nothing here. Only an export reads it.
+const KeptKey = "kept"
+
 // ParseTransform reads a transform. It always returns one; faults are in its Problems.
 func ParseTransform(name string, source []byte) *Transform {
 	t := &Transform{Name: name, File: transformFile(name), Source: source}
@@ -76,6 +91,7 @@ func ParseTransform(name string, source []byte) *Transform {
 		var file struct {
 			Header
 			Nodes *yaml.Node `yaml:"nodes"`
+			Kept  *yaml.Node `yaml:"kept"`
 		}
 		v := reflect.ValueOf(&file).Elem()
 		d.decode(root, v, Setting{Name: "a transform"}.shaped(v.Type()))
@@ -112,6 +128,7 @@ func (t *Transform) readNodes(list *yaml.Node) {
 				node.Label = p.value.Value
 			case "description":
 				node.Description = p.value.Value
+			case KeptKey:
 			default:
 				node.Kinds = append(node.Kinds, NodeKind{Word: word(p.key), settings: p.value})
 			}

@@ -44,7 +44,7 @@ func RunJob(t *catalog.Transform, values map[string]string) Job {
 
 // Runnable returns why a checked transform cannot run, or nil.
 func Runnable(p *plan.Plan) error {
-	if err := p.Ready(p.Nodes...); err != nil {
+	if err := p.ReadyToRun(); err != nil {
 		return err
 	}
 	if len(p.Goals()) == 0 {

@@ -200,11 +200,35 @@ func member(e Expr, path []string) (Expr, error) {
 }
 
 func (b *binder) variable(n *node) (Expr, error) {
-	if e, ok := find(b.scope.Variables, n.name); ok {
-		b.result.Variables = append(b.result.Variables, n.name)
-		return e, nil
+	i := slices.IndexFunc(b.scope.Variables, func(v Binding) bool { return lake.SameName(v.Name, n.name) })
+	if i < 0 {
+		return Expr{}, at(n.token.Start, lake.Unknown("variable", n.name, names(b.scope.Variables)))
 	}
-	return Expr{}, at(n.token.Start, lake.Unknown("variable", n.name, names(b.scope.Variables)))
+	b.result.Variables = append(b.result.Variables, n.name)
+	if b.scope.Variables[i].Expand == nil {
+		return b.scope.Variables[i].Expr, nil
+	}
+	e, err := b.expand(i)
+	if err != nil {
+		return e, errorAt(n.token.Start, "in the value of $%s: %v", n.name, err)
+	}
+	return e, nil
+}
+
+// expand binds the formula that a variable holds. It sees no other such variable, so it cannot come round to itself.
+func (b *binder) expand(i int) (Expr, error) {
+	all := b.scope.Variables
+	text, err := all[i].Expand(b.scope.Fields)
+	if err != nil {
+		return Expr{}, err
+	}
+	root, err := parse(text)
+	if err != nil {
+		return Expr{}, err
+	}
+	b.scope.Variables = slices.DeleteFunc(slices.Clone(all), func(v Binding) bool { return v.Expand != nil })
+	defer func() { b.scope.Variables = all }()
+	return b.bind(root)
 }
 
 // site returns where the part being bound is evaluated, for errors raised while running.

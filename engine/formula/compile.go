@@ -63,6 +63,8 @@ func constant(t lake.Type, cell lake.Cell) Expr {
 type Binding struct {
 	Name string
 	Expr
+	// Expand, if set, gives the formula that a variable stands for over some fields.
+	Expand func(lake.Fields) (string, error)
 }
 
 // Scope is what a formula can refer to.

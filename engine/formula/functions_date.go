@@ -77,6 +77,14 @@ func dateFunctions() []Function {
 		{Signature: "in_period(value time, unit fixed text, first integer, last integer) boolean",
 			Help:    "Whether it falls in a span of periods counted from the current one, 0. in_period(Day, 'month', -3, -1) is the three months before this one.",
 			Example: "in_period(date_sub(current_date(), 7), 'day', -7, 0)", Gives: "true", build: inPeriod},
+		{Signature: "period_offset(value time, unit fixed text) integer", Help: "How many periods it lies after the current one, which is 0.",
+			Example: "period_offset(add_months(current_date(), -2), 'month')", Gives: "-2", build: func(c *call) (Expr, error) {
+				unit, err := c.unit(1)
+				if err != nil {
+					return Expr{}, err
+				}
+				return c.give(c.resultType(), fmt.Sprintf("date_sub('%[1]s', date_trunc('%[1]s', {2}::TIMESTAMP), date_trunc('%[1]s', {0}::TIMESTAMP))", unit), c.clock(lake.Instant))
+			}},
 		{Signature: "to_utc_timestamp(value datetime, zone text) instant", Help: "The instant at which clocks in a zone showed that time.",
 			Example: "to_utc_timestamp('2025-07-01 09:00:00', 'Asia/Tokyo')", Gives: "2025-07-01T00:00:00Z", build: inZone},
 		{Signature: "from_utc_timestamp(value instant, zone text) datetime", Help: "The time that clocks in a zone showed at that instant.",

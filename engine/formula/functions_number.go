@@ -20,6 +20,7 @@ func numberFunctions() []Function {
 			Example: "trunc(-2.79, 1)", Gives: "-2.7", build: truncate},
 		{Signature: "floor(value number) number", Help: "The nearest whole number at or below.", Example: "floor(-2.1)", Gives: "-3", build: whole("floor")},
 		{Signature: "ceil(value number) number", Aliases: "ceiling", Help: "The nearest whole number at or above.", Example: "ceil(2.1)", Gives: "3", build: whole("ceil")},
+		{Signature: "roundup(value number) number", Help: "The nearest whole number away from zero.", Example: "roundup(-2.1)", Gives: "-3", build: awayFromZero},
 		{Signature: "mod(value number, divisor number) number", Help: "The remainder, with the sign of the value. Also written value % divisor.",
 			Example: "mod(-7, 3)", Gives: "-1", build: func(c *call) (Expr, error) { return arithmetic("%", c.args[0], c.args[1]) }},
 		{Signature: "pmod(value integer, divisor integer) integer", Help: "The remainder, never negative for a positive divisor.",
@@ -126,6 +127,12 @@ func whole(function string) func(*call) (Expr, error) {
 			return c.give(lake.DecimalOf(wholeDigits(t)+1, 0), function+"({0})")
 		}
 	}
+}
+
+func awayFromZero(c *call) (Expr, error) {
+	up, _ := whole("ceil")(c) // their only errors are raised while running
+	down, _ := whole("floor")(c)
+	return c.give(up.Type, "CASE WHEN {0} < 0 THEN {1} ELSE {2} END", down, up)
 }
 
 // numberPattern is text before, the whole digits, the places, and text after.

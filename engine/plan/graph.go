@@ -160,7 +160,7 @@ func (b *builder) build(n *Node) {
 			in = append(in, input.Result)
 		}
 	}
-	if len(in) < len(n.settings.inputs()) || len(in) == 0 && n.Kind != sourceKind.Name && n.Kind != sqlKind.Name {
+	if len(in) < len(n.settings.inputs()) || len(in) == 0 && n.Kind != sourceKind.Name && n.Kind != sqlKind.Name && n.Kind != vendorKind.Name {
 		n.Sound = false
 		b.lint(reflect.ValueOf(n.settings))
 		return

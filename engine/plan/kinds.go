@@ -47,7 +47,7 @@ func (k Kind) Settings() []catalog.Setting { return catalog.Settings(k.settings)
 // Kinds lists every kind of node, in the order of the reference.
 var Kinds = []Kind{
 	sourceKind, filterKind, formulaKind, joinKind, aggregateKind, appendKind, windowKind, deduplicateKind, topKind,
-	pivotKind, unpivotKind, hierarchyKind, updateKind, assertKind, rulesKind, sqlKind, outputKind,
+	pivotKind, unpivotKind, hierarchyKind, updateKind, assertKind, rulesKind, sqlKind, vendorKind, outputKind,
 }
 
 // KindNamed returns the kind of that name.

@@ -38,7 +38,11 @@ func TestEveryExampleGivesRows(t *testing.T) {
 	w := shop(t)
 	for _, kind := range plan.Kinds {
 		spot := engine.Spot{Transform: catalog.ParseTransform("Test", []byte(withExample(kind, kind.Example))), Node: "Example"}
-		if preview, err := w.engine.Preview(t.Context(), spot, 0, 10); err != nil || len(preview.Cells) == 0 {
+		if preview, err := w.engine.Preview(t.Context(), spot, 0, 10); kind.Name == "vendor" {
+			if err == nil || !strings.Contains(err.Error(), "only its vendor can run") {
+				t.Errorf("a vendor node gave %v", err)
+			}
+		} else if err != nil || len(preview.Cells) == 0 {
 			t.Errorf("%s: %d rows, %v", kind.Name, len(preview.Cells), err)
 		}
 	}

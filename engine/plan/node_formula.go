@@ -42,6 +42,7 @@ type step struct {
 	Set     catalog.Map[catalog.Formula] `yaml:"set" keys:"name" help:"Fields and their formulas. Each sees those above it; a field that exists is replaced where it stands."`
 	Rename  catalog.Map[catalog.Word]    `yaml:"rename" keys:"field" pick:"name" help:"Old names and new ones."`
 	Drop    catalog.Words                `yaml:"drop" pick:"field" help:"Fields to remove."`
+	Discard catalog.Words                `yaml:"discard" help:"Fields to remove if they are there."`
 	Keep    catalog.Words                `yaml:"keep" pick:"field+as" help:"The only fields to keep, in this order."`
 	Cast    catalog.Map[catalog.Word]    `yaml:"cast" keys:"field" pick:"type" help:"Fields and their new types. A value that would change is an error."`
 	Split   *splitStep                   `yaml:"split" help:"Cuts text into fields."`
@@ -61,7 +62,7 @@ type action struct {
 func (s step) actions() []action {
 	return []action{
 		{"set", s.Set != nil, s.set}, {"rename", s.Rename != nil, s.rename}, {"drop", s.Drop != nil, s.drop},
-		{"keep", s.Keep != nil, s.keep}, {"cast", s.Cast != nil, s.cast},
+		{"discard", s.Discard != nil, s.discard}, {"keep", s.Keep != nil, s.keep}, {"cast", s.Cast != nil, s.cast},
 		{"split", s.Split != nil, s.Split.apply}, {"bucket", s.Bucket != nil, s.Bucket.apply},
 		{"json", s.JSON != nil, s.JSON.apply}, {"explode", s.Explode != nil, s.Explode.apply},
 	}
@@ -145,6 +146,10 @@ func (s step) rename(b *builder, in *Relation) (*Relation, []string) {
 
 func (s step) drop(b *builder, in *Relation) (*Relation, []string) {
 	return in.project(columnsOf(in.Fields.Without(b.fields(in, s.Drop)...), "")), s.Drop.Texts()
+}
+
+func (s step) discard(_ *builder, in *Relation) (*Relation, []string) {
+	return in.project(columnsOf(in.Fields.Without(s.Discard.Texts()...), "")), s.Discard.Texts()
 }
 
 func (s step) keep(b *builder, in *Relation) (*Relation, []string) {

@@ -29,10 +29,13 @@ type hierarchy struct {
 	IncludeSelf bool                         `yaml:"include_self" help:"Whether that list starts with the row's own id."`
 	Path        catalog.Word                 `yaml:"path" pick:"name" help:"A new field for the way from the root down to the row, as text."`
 	PathOf      catalog.Word                 `yaml:"path_of" pick:"field" help:"The field that the path is made of. The default is the id."`
-	Separator   catalog.Word                 `yaml:"separator" help:"What parts the path. The default is /."`
+	Separator   catalog.Word                 `yaml:"separator" help:"What parts the path and the trail. The default is /."`
+	Trail       catalog.Word                 `yaml:"trail" pick:"name" help:"A new field for that list of ancestors as text, parted by the separator; null if it is empty."`
 	Depth       catalog.Word                 `yaml:"depth" pick:"name" help:"A new field for the number of ancestors."`
 	Root        catalog.Word                 `yaml:"root" pick:"name" help:"A new field for the id of the root."`
 	Rollup      catalog.Map[catalog.Formula] `yaml:"rollup" keys:"name" help:"New fields and their aggregates, over the row and all below it."`
+	Share       catalog.Word                 `yaml:"share" pick:"field" help:"A field with the percentage of a row that belongs to its parent; null is 100. A rollup then reads $share, the part of each row that belongs to the one being totalled."`
+	Lenient     bool                         `yaml:"lenient" help:"Whether ids may be null or repeat, and parents form a cycle. A row's own parent starts its ancestors; above it a repeated id has the least of its parents, and a cycle ends before it comes round."`
 }
 
 // The working columns of a hierarchy. The chain is a row's id and then its ancestors'.
@@ -51,8 +54,19 @@ func (s *hierarchy) build(b *builder, inputs []*Relation) *Relation {
 	}
 	id, _ := b.field(in, s.ID)
 	links := s.links(b, in, p)
-	tree := s.tree(b, links)
-	s.checkTree(b, in, id, links, tree)
+	var tree *Relation
+	own := widened("l", id, p.types[0])
+	result := &Relation{Key: []string{id.Name}, Unique: true}
+	var joins string
+	if s.Lenient {
+		tree, joins = s.climb(b, in, p, links, own)
+		result.Key, result.Unique = in.Key, in.Unique
+	} else {
+		tree = s.tree(b, links)
+		s.checkTree(b, in, id, links, tree)
+		joins = fmt.Sprintf("%s AS l JOIN %s AS t ON %s = t.%s", in.ref(), tree.ref(), own, treeID)
+	}
+	result.Inputs = []*Relation{in, tree}
 
 	columns := columnsOf(in.Fields, "l")
 	add := func(name catalog.Word, sql string, t lake.Type, label string) {
@@ -64,13 +78,13 @@ func (s *hierarchy) build(b *builder, inputs []*Relation) *Relation {
 	}
 	add(s.Ancestors, ancestors, lake.ListOf(id.Type), "")
 	add(s.Path, treePath, lake.Text.Type(), s.PathOf.Text)
+	add(s.Trail, "list_aggregate("+ancestors+"::VARCHAR[], 'string_agg', "+sqltext.String(cmp.Or(s.Separator.Text, "/"))+")", lake.Text.Type(), "")
 	add(s.Depth, "len("+treeChain+") - 1", lake.Integer.Type(), "")
 	add(s.Root, treeChain+"[-1]", id.Type, "")
 
-	own := widened("l", id, p.types[0])
-	result := &Relation{Inputs: []*Relation{in, tree}, Key: []string{id.Name}, Unique: true}
-	joins := fmt.Sprintf("%s AS l JOIN %s AS t ON %s = t.%s", in.ref(), tree.ref(), own, treeID)
-	if len(s.Rollup) > 0 {
+	if s.Lenient && (len(s.Rollup) > 0 || given(s.Path)) {
+		b.fail(0, "path and rollup need ids that identify rows, so they do not go with lenient")
+	} else if len(s.Rollup) > 0 {
 		totals := s.rollup(b, in, own, tree)
 		for i, c := range columnsOf(totals.Fields.Without(treeID), "r") {
 			c.origin = totals.gives("", c.Name)
@@ -135,6 +149,11 @@ func (s *hierarchy) checkTree(b *builder, in *Relation, id lake.Field, links, tr
 func (s *hierarchy) rollup(b *builder, in *Relation, own string, tree *Relation) *Relation {
 	under := in.subset(fmt.Sprintf("SELECT l.*, unnest(%s) AS %s FROM %s AS l JOIN %s AS t ON %s = t.%[2]s", treeChain, treeID, in.ref(), tree.ref(), own))
 	under.Inputs = append(under.Inputs, tree)
+	if given(s.Share) {
+		defer func(all []formula.Binding) { b.bindings = all }(b.bindings)
+		share := formula.Binding{Name: "share", Expr: s.shares(b, in, own, tree, under)}
+		b.bindings = append([]formula.Binding{share}, b.bindings...)
+	}
 	by := []column{{Field: lake.Field{Name: treeID}, sql: treeID}}
 	g := &grouping{builder: b, in: b.part("descendants", under), group: formula.Group{Ties: in.ties()}, by: by, columns: by}
 	for _, entry := range s.Rollup {

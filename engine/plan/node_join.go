@@ -32,6 +32,7 @@ type join struct {
 	RightPrefix catalog.Word              `yaml:"right_prefix" help:"Text to put before the names of right fields that have no alias."`
 	OrderBy     catalog.Words             `yaml:"order_by" pick:"right order" help:"For a lookup, the order of the matches. It takes the first."`
 	Gather      bool                      `yaml:"gather" help:"For a lookup, whether to gather all the matches into a list for each right field."`
+	SumNumbers  bool                      `yaml:"sum_numbers" help:"With gather, whether a number is totalled over the matches instead of listed."`
 }
 
 func (s *join) inputs() catalog.Words { return catalog.Words{s.Left, s.Right} }
@@ -64,7 +65,7 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	b.node.Routing.Order = b.order(p.right, s.OrderBy)
 	switch order := b.node.Routing.Order; {
 	case s.Type == "lookup" && s.Gather:
-		matches, how, route.Type = gatherMatches(b, p, right, order), "LEFT", "gather"
+		matches, how, route.Type = s.gatherMatches(b, p, right, order), "LEFT", "gather"
 	case s.Type == "lookup":
 		matches, how = p.firstMatches(b, order), "LEFT"
 		route.Firsts = matches
@@ -93,6 +94,8 @@ func (s *join) checkSettings(b *builder) {
 		b.fail(0, `a join needs "keys", as in keys: {CustomerId: Id}`)
 	case s.Type != "lookup" && (s.Gather || s.OrderBy != nil):
 		b.fail(lineOf(s.OrderBy), "order_by and gather are for type: lookup")
+	case s.SumNumbers && !s.Gather:
+		b.fail(0, "sum_numbers goes with gather: true")
 	case (s.Type == "semi" || s.Type == "anti") && (s.RightFields != nil || given(s.RightPrefix)):
 		b.fail(lineOf(s.RightFields), "type: %s gives only left fields", s.Type)
 	}
@@ -136,10 +139,17 @@ func (s *join) key(p pairing, left, right []column) (key []string, unique bool) 
 
 // gatherMatches returns one row for each right key, and turns the columns into
 // lists over it. The lists keep nulls, so that their items line up.
-func gatherMatches(b *builder, p pairing, right []column, order Order) *Relation {
+func (s *join) gatherMatches(b *builder, p pairing, right []column, order Order) *Relation {
 	items := []string{"count(*) AS " + lake.HiddenPrefix + "_matches"}
 	for i, c := range right {
 		list := fmt.Sprintf("%s_list%d", lake.HiddenPrefix, i)
+		if s.SumNumbers && c.Type.Numeric() {
+			total, _ := formula.Compile("sum("+formula.QuoteName(c.source)+")", formula.Scope{Fields: p.right.Fields, Group: &formula.Group{}}) // any number has a sum
+			items = append(items, total.SQL+" AS "+list)
+			right[i].origin.Formula = "the total of every match's " + c.source
+			right[i].sql, right[i].Type, right[i].source = "r."+list, total.Type, ""
+			continue
+		}
 		items = append(items, fmt.Sprintf("list(%s ORDER BY %s) AS %s", sqltext.Ident(c.source), commas(order.SQL(), p.right.ties()), list))
 		right[i].origin.Formula = "the list of every match's " + c.source
 		right[i].sql, right[i].Type, right[i].source = "coalesce(r."+list+", [])", lake.ListOf(c.Type), ""

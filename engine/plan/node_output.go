@@ -26,8 +26,9 @@ type output struct {
 	Mode        string                    `yaml:"mode" oneof:"upsert insert update delete overwrite append" means:"change rows that match, and add the rest|add only the rows that are new|change rows that match, and add none|remove the rows that match|replace all the rows|add every row" help:"How the rows meet those stored. The default is upsert with a key, and overwrite without."`
 	Key         catalog.Words             `yaml:"key" pick:"target" help:"The primary key of a new object. For one that exists it can be left out."`
 	Missing     string                    `yaml:"missing" oneof:"keep delete" help:"What an upsert does with stored rows that the batch lacks. The default is keep."`
-	Fields      catalog.Map[catalog.Word] `yaml:"fields" keys:"target" pick:"field" help:"The object's fields and those that feed them. The default is every incoming field, by name."`
+	Fields      catalog.Map[catalog.Word] `yaml:"fields" keys:"target" pick:"field" help:"The object's fields and the fields or $variables that feed them. The default is every incoming field, by name."`
 	AddFields   bool                      `yaml:"add_fields" help:"Whether to add fields that the object lacks, instead of failing."`
+	Fit         bool                      `yaml:"fit" help:"Whether to fit values to the object's fields as Salesforce does: a number is rounded, a time cut to its date, and a list joined with semicolons."`
 	Match       catalog.Words             `yaml:"match" pick:"target" help:"Unique fields of the object to match rows on, instead of its key."`
 	GenerateIDs bool                      `yaml:"generate_ids" help:"Whether to make up the key of a new row that has none: a UUID for text, the next number for an integer."`
 	Winner      catalog.Words             `yaml:"winner" pick:"order" help:"The order of rows that share a key. The first is written; without it they fail the run."`
@@ -115,7 +116,7 @@ func (s *output) mapFields(b *builder, in *Relation, o *Output, exists bool) []c
 	}
 	var mapped []column
 	for _, entry := range mapping {
-		from, ok := b.field(in, entry.Value)
+		from, value, ok := b.fieldOrVariable(in, entry.Value)
 		if !ok {
 			continue
 		}
@@ -127,15 +128,19 @@ func (s *output) mapFields(b *builder, in *Relation, o *Output, exists bool) []c
 			target = column{Field: from}.named(entry.Key.Text).Field
 			o.Definition.Fields = append(o.Definition.Fields, target)
 		}
-		if target.Type.Kind == lake.Text && from.Type.Kind != lake.Text && from.Type.Kind != lake.Null {
+		if s.Fit {
+			value = fitted(value, target.Type, b.scope(in, target.Name))
+		} else if target.Type.Kind == lake.Text && from.Type.Kind != lake.Text && from.Type.Kind != lake.Null {
 			s.noteText(b, entry.Key, from, o)
 		}
-		value := formula.Column(from)
 		if target.Type.Kind != lake.Null {
 			value = b.convert(in, catalog.Word{Text: target.Name, Line: entry.Key.Line}, value, target.Type, formula.Assign)
 		}
-		c := column{Field: target, sql: value.SQL, source: value.Field}.from(in.gives("stored as "+target.Type.String(), from.Name))
-		mapped, o.sources[target.Name] = append(mapped, c), from.Name
+		c := column{Field: target, sql: value.SQL, source: value.Field}
+		if in.Fields.Index(from.Name) >= 0 {
+			c, o.sources[target.Name] = c.from(in.gives("stored as "+target.Type.String(), from.Name)), from.Name
+		}
+		mapped = append(mapped, c)
 	}
 	return mapped
 }
@@ -224,7 +229,7 @@ func (s *output) batchColumns(b *builder, in *Relation, o *Output, mapped []colu
 		columns = append(columns, c)
 	}
 	order := b.order(in, s.Winner)
-	if modified := o.Definition.RecordModified; len(order) == 0 && len(o.Match) > 0 && slices.Contains(o.Mapped, modified) {
+	if modified := o.Definition.RecordModified; len(order) == 0 && len(o.Match) > 0 && o.sources[modified] != "" {
 		order = Order{{Field: o.sources[modified], Direction: " DESC"}}
 	}
 	if len(order) == 0 {

@@ -17,11 +17,13 @@ object: Orders
 fields: [Id, Amount, Day as OrderDate, Customer.Name as CustomerName]`)
 
 type source struct {
-	Object catalog.Word              `yaml:"object" pick:"object" help:"The object to read."`
-	File   catalog.Word              `yaml:"file" pick:"file" help:"A file, folder or pattern to read instead, relative to the workspace."`
-	Fields catalog.Words             `yaml:"fields" pick:"target+as" help:"The fields to take, each perhaps followed by as and another name. The default is all."`
-	Types  catalog.Map[catalog.Word] `yaml:"types" keys:"name" pick:"type" help:"For a file, types to read its fields as."`
-	Read   catalog.Map[catalog.Word] `yaml:"read" keys:"name" help:"For a file, the options of tarn import, such as date_order: dmy."`
+	Object      catalog.Word              `yaml:"object" pick:"object" help:"The object to read."`
+	File        catalog.Word              `yaml:"file" pick:"file" help:"A file, folder or pattern to read instead, relative to the workspace; or a $variable that names one."`
+	Fields      catalog.Words             `yaml:"fields" pick:"target+as" help:"The fields to take, each perhaps followed by as and another name. The default is all."`
+	Types       catalog.Map[catalog.Word] `yaml:"types" keys:"name" pick:"type" help:"Types to read fields as. number and time take any such type as it is stored, and a list reads text parted by semicolons."`
+	Read        catalog.Map[catalog.Word] `yaml:"read" keys:"name" help:"For a file, the options of tarn import, such as date_order: dmy."`
+	Optional    catalog.Words             `yaml:"optional" help:"Listed fields that are null text if the object lacks them."`
+	EmptyAsNull bool                      `yaml:"empty_as_null" help:"Whether to read empty text as null, except in a key."`
 }
 
 func (*source) inputs() catalog.Words { return nil }
@@ -37,28 +39,39 @@ func (s *source) build(b *builder, _ []*Relation) *Relation {
 		}
 	case given(s.File):
 		stored = s.readFile(b)
-	case s.Types != nil || s.Read != nil:
-		b.fail(s.Object.Line, "types and read are for files; an object has its own types")
+	case s.Read != nil:
+		b.fail(s.Object.Line, "read is for files")
 	default:
 		object, stored = b.readObject(s.Object)
 	}
-	if stored == nil || s.Fields == nil {
+	if stored == nil || s.Fields == nil && s.Types == nil && !s.EmptyAsNull {
 		return stored
 	}
 
 	b.mark(StoredRows, stored)
 	var columns []column
+	if s.Fields == nil {
+		for _, c := range columnsOf(stored.Fields, "t0") {
+			columns = append(columns, s.asDeclared(b, stored, c.Name, c))
+		}
+	}
 	related := relatives{builder: b, object: object, stored: b.part("stored", stored)}
 	for _, w := range s.Fields {
 		name, alias := SplitAlias(w.Text)
-		if own := stored.Fields; object == nil || own.Index(w.Text) >= 0 || own.Index(name) >= 0 || !strings.Contains(name, ".") {
-			columns = append(columns, b.picked(stored, "t0", catalog.Words{w}, "")...)
+		own := stored.Fields.Index(w.Text) >= 0 || stored.Fields.Index(name) >= 0
+		if !own && lake.HasName(s.Optional.Texts(), name) {
+			columns = append(columns, s.asDeclared(b, stored, name, computed(cmp.Or(alias, name), formula.Null(lake.Text.Type()))))
+		} else if object == nil || own || !strings.Contains(name, ".") {
+			for _, c := range b.picked(stored, "t0", catalog.Words{w}, "") {
+				columns = append(columns, s.asDeclared(b, stored, c.source, c))
+			}
 		} else if c, err := related.column(name); b.ok(w.Line, err) {
-			columns = append(columns, c.named(cmp.Or(alias, name)))
+			columns = append(columns, s.asDeclared(b, &Relation{}, name, c).named(cmp.Or(alias, name)))
 		} else {
 			b.doubt(cmp.Or(alias, name))
 		}
 	}
+	s.checkDeclared(b, stored)
 	result := stored.project(b.distinct(columns, lineOf(s.Fields), `rename one with "as"`))
 	if result.SQL += " AS t0"; len(related.joins) == 0 {
 		result.scan, result.rows = true, stored.rows
@@ -96,24 +109,32 @@ func (b *builder) mayRead(stored lake.Files) { b.plan.Files = append(b.plan.File
 
 func (s *source) readFile(b *builder) *Relation {
 	var options files.Options
+	var declared []column
 	for _, entry := range s.Types {
-		options.Types = append(options.Types, lake.Field{Name: entry.Key.Text, Type: b.parseType(entry.Value)})
+		t, loose := looseTypes[strings.ToLower(entry.Value.Text)]
+		if !loose {
+			t = b.parseType(entry.Value)
+			options.Types = append(options.Types, lake.Field{Name: entry.Key.Text, Type: t})
+		}
+		declared = append(declared, computed(entry.Key.Text, formula.Null(t)))
 	}
 	for _, entry := range s.Read {
 		b.ok(entry.Key.Line, options.Set(entry.Key.Text, entry.Value.Text))
 	}
+	path, known := b.path(s.File)
 	if b.node.Problems.Err() != nil {
 		return nil
+	} else if !known { // the node can be checked by its types, though not read
+		if len(declared) == 0 {
+			b.fail(s.File.Line, "%s has no default, so list the file's fields under types", s.File.Text)
+		}
+		return &Relation{Fields: fieldsOf(declared), SQL: "SELECT " + selectList(declared) + " WHERE false"}
 	}
-	opened, err := b.env.Cache.Open(b.ctx, b.env.DB, b.env.Workspace.Path(s.File.Text), options)
+	opened, err := b.env.Cache.Open(b.ctx, b.env.DB, b.env.Workspace.Path(path), options)
 	if !b.ok(s.File.Line, err) {
 		return nil
 	}
-	stored := b.scanFile(s.File.Text, opened)
-	for _, entry := range s.Types {
-		b.field(stored, entry.Key)
-	}
-	return b.retyped(stored, options.Types)
+	return b.scanFile(path, opened)
 }
 
 func (b *builder) scanFile(name string, opened *files.Source) *Relation {

@@ -152,7 +152,10 @@ func Upstream(of ...*Node) []*Node {
 
 // Goals returns the nodes that a run is for: its outputs and assertions.
 func (p *Plan) Goals() []*Node {
-	return slices.DeleteFunc(slices.Clone(p.Nodes), func(n *Node) bool { return n.Kind != outputKind.Name && n.Kind != assertKind.Name })
+	return slices.DeleteFunc(slices.Clone(p.Nodes), func(n *Node) bool {
+		elsewhere, ok := n.settings.(*vendor)
+		return n.Kind != outputKind.Name && n.Kind != assertKind.Name && (!ok || !elsewhere.Writes)
+	})
 }
 
 // Step is one stage of a formula node.
@@ -222,12 +225,20 @@ type Variable struct {
 	Value   formula.Expr
 
 	line  int
+	set   bool     // by Env.Values
 	needs []string // the variables that its default formula reads
 }
 
 // Ready returns what stops the given nodes from being evaluated: faults in or
-// above them, and variables that they need and that have no value.
+// above them, variables that they need and that have no value, and vendor nodes.
 func (p *Plan) Ready(nodes ...*Node) error {
+	return append(p.faults(nodes), p.vendorOnly(nodes)...).Err()
+}
+
+// ReadyToRun is Ready for every node, except that a vendor node that no goal needs stops nothing.
+func (p *Plan) ReadyToRun() error { return append(p.faults(p.Nodes), p.vendorOnly(p.Goals())...).Err() }
+
+func (p *Plan) faults(nodes []*Node) catalog.Problems {
 	var above, needed []string
 	for _, n := range Upstream(nodes...) {
 		above, needed = append(above, n.Name), append(needed, n.Variables...)
@@ -246,5 +257,5 @@ func (p *Plan) Ready(nodes ...*Node) error {
 			})
 		}
 	}
-	return problems.Err()
+	return problems
 }

@@ -23,9 +23,10 @@ func (b *builder) fieldOfKind(in *Relation, w catalog.Word, standIn lake.Type) f
 }
 
 type splitStep struct {
-	Field catalog.Word  `yaml:"field" need:"true" pick:"field" help:"The text to cut. It stays."`
-	On    catalog.Word  `yaml:"on" need:"true" help:"The separator, taken literally."`
-	Into  catalog.Words `yaml:"into" need:"true" pick:"name" help:"New fields for the parts. Missing parts are null; the last field takes all the rest."`
+	Field    catalog.Word  `yaml:"field" need:"true" pick:"field" help:"The text to cut. It stays."`
+	On       catalog.Word  `yaml:"on" need:"true" help:"The separator, taken literally."`
+	Into     catalog.Words `yaml:"into" need:"true" pick:"name" help:"New fields for the parts. Missing parts are null; the last field takes all the rest."`
+	DropRest bool          `yaml:"drop_rest" help:"Whether the last field takes only its own part."`
 }
 
 func (s *splitStep) apply(b *builder, in *Relation) (*Relation, []string) {
@@ -38,7 +39,7 @@ func (s *splitStep) apply(b *builder, in *Relation) (*Relation, []string) {
 	columns := columnsOf(in.Fields, "")
 	for i, name := range s.Into {
 		sql := fmt.Sprintf("%s[%d]", parts, i+1)
-		if i == len(s.Into)-1 {
+		if i == len(s.Into)-1 && !s.DropRest {
 			sql = fmt.Sprintf("list_aggregate(%s[%d:], 'string_agg', %s)", parts, i+1, on)
 		}
 		columns = b.addNew(columns, name, formula.Expr{SQL: sql, Type: text.Type}, in.gives(fmt.Sprintf("part %d, split on %s", i+1, formula.QuoteText(s.On.Text)), text.Field))

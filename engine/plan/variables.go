@@ -15,29 +15,54 @@ func (b *builder) variables() {
 	var declared []string
 	for _, entry := range b.plan.Transform.Variables {
 		written, before := entry.Value, len(b.plan.Problems)
-		v := &Variable{Name: entry.Key.Text, Label: written.Label, Description: written.Description, Type: b.parseType(written.Type), line: entry.Key.Line}
+		v := &Variable{Name: entry.Key.Text, Label: written.Label, Description: written.Description, line: entry.Key.Line}
 		if !formula.ValidVariableName(v.Name) {
 			b.fail(v.line, "a formula could not refer to this name; use letters, digits and underscores, and put the rest in its label")
 		}
-		b.applyDefault(v, written)
+		binding := formula.Binding{Name: v.Name}
+		if written.HoldsFormula() {
+			binding.Expand = b.formulaVariable(v, written)
+		} else {
+			v.Type = b.parseType(written.Type)
+			b.applyDefault(v, written)
+		}
 		for name, text := range b.env.Values {
 			if lake.SameName(name, v.Name) && v.Type.Kind != lake.Null {
 				value, err := formula.Constant(v.Type, text)
-				if v.Missing, v.needs = false, nil; b.ok(v.line, err) {
+				if v.Missing, v.needs, v.set = false, nil, true; b.ok(v.line, err) {
 					v.Value = value
 				}
 			}
 		}
+		binding.Expr = v.Value
 		for i := before; i < len(b.plan.Problems); i++ {
 			b.plan.Problems[i].Message = "variable " + v.Name + ": " + b.plan.Problems[i].Message
 		}
 		declared, b.plan.Variables = append(declared, v.Name), append(b.plan.Variables, v)
-		b.bindings = append(b.bindings, formula.Binding{Name: v.Name, Expr: v.Value})
+		b.bindings = append(b.bindings, binding)
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.env.Values)) {
 		if !lake.HasName(declared, name) {
 			b.ok(0, lake.Unknown("variable", name, declared))
 		}
+	}
+}
+
+// formulaVariable settles a variable whose value is a formula. As a value it is that formula's text.
+func (b *builder) formulaVariable(v *Variable, written catalog.Variable) func(lake.Fields) (string, error) {
+	if written.Default != nil {
+		b.fail(lineOf(written.Default), "give the default of a %s as default_formula", written.Type.Text)
+	}
+	v.Type, v.Default = lake.Text.Type(), written.DefaultFormula.Text
+	if v.Value, v.Missing = formula.Null(v.Type), v.Default == ""; !v.Missing {
+		b.formulaFault(written.DefaultFormula, formula.Lint(v.Default))
+		v.Value, _ = formula.Constant(v.Type, v.Default) // any text is text
+	}
+	return func(lake.Fields) (string, error) {
+		if v.Missing {
+			return "null", nil
+		}
+		return v.Value.Value.Text, nil
 	}
 }
 

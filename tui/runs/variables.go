@@ -46,6 +46,9 @@ func hasDefault(v catalog.Variable) bool { return v.Default != nil || v.DefaultF
 
 func checkValue(v catalog.Variable, text string) error {
 	t, err := lake.ParseType(v.Type.Text)
+	if v.HoldsFormula() {
+		t, err = lake.Text.Type(), nil
+	}
 	switch {
 	case err != nil || text == "" && hasDefault(v):
 	case text == "":
