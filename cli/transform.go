@@ -29,7 +29,7 @@ func (a *app) transformCommand() *cobra.Command {
 		Example: "  tarn transform list",
 		Args:    arguments(0, 0),
 		RunE:    a.inWorkspace(func(_ context.Context, e *engine.Engine, _ []string) error { return a.listTransforms(e) }),
-	})
+	}, a.transformImportCommand(), a.transformExportCommand())
 }
 
 func (a *app) listTransforms(e *engine.Engine) error {

@@ -30,6 +30,7 @@ type join struct {
 	LeftFields  catalog.Words             `yaml:"left_fields" pick:"field+as" help:"The left fields to take. The default is all."`
 	RightFields catalog.Words             `yaml:"right_fields" pick:"right+as" help:"The right fields to take. The default is all."`
 	RightPrefix catalog.Word              `yaml:"right_prefix" help:"Text to put before the names of right fields that have no alias."`
+	Discard     catalog.Words             `yaml:"discard" help:"Fields to leave out if they are there, by the names that they would come out under."`
 	OrderBy     catalog.Words             `yaml:"order_by" pick:"right order" help:"For a lookup, the order of the matches. It takes the first."`
 	Gather      bool                      `yaml:"gather" help:"For a lookup, whether to gather all the matches into a list for each right field."`
 	SumNumbers  bool                      `yaml:"sum_numbers" help:"With gather, whether a number is totalled over the matches instead of listed."`
@@ -48,14 +49,15 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 		p.viewUnmatched(b)
 	}
 	route := p.route(b, s.Type)
-	left := b.picked(p.left, "l", s.LeftFields, "")
+	discarded := func(c column) bool { return lake.HasName(s.Discard.Texts(), c.Name) }
+	left := slices.DeleteFunc(b.picked(p.left, "l", s.LeftFields, ""), discarded)
 	if s.Type == "semi" || s.Type == "anti" {
 		matched := b.part(s.Type, p.leftRows(strings.ToUpper(s.Type), p.right))
 		result := matched.project(b.distinct(left, lineOf(s.LeftFields), "list it once"))
 		result.SQL += " AS l"
 		return result
 	}
-	right := s.mergeKeys(p, left, b.picked(p.right, "r", s.RightFields, s.RightPrefix.Text))
+	right := s.mergeKeys(p, left, slices.DeleteFunc(b.picked(p.right, "r", s.RightFields, s.RightPrefix.Text), discarded))
 
 	for i, c := range right {
 		right[i].origin = p.right.gives("", c.source)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tarn/catalog"
+	"tarn/catalog/salesforce/dpe"
 	"tarn/engine/formula"
 	"tarn/lake"
 )
@@ -58,9 +59,11 @@ func (b *builder) formulaVariable(v *Variable, written catalog.Variable) func(la
 		b.formulaFault(written.DefaultFormula, formula.Lint(v.Default))
 		v.Value, _ = formula.Constant(v.Type, v.Default) // any text is text
 	}
-	return func(lake.Fields) (string, error) {
+	return func(fields lake.Fields) (string, error) {
 		if v.Missing {
 			return "null", nil
+		} else if v.set { // perhaps as Salesforce spells it
+			return dpe.Formula(v.Value.Value.Text, fields)
 		}
 		return v.Value.Value.Text, nil
 	}
