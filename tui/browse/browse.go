@@ -4,8 +4,6 @@ package browse
 import (
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"tarn/engine"
 	"tarn/engine/explore"
@@ -70,15 +68,7 @@ func (b *Browser) openPath(path string, options files.Options, done func(*explor
 		return
 	}
 	b.open(filepath.Base(path), func(ctx context.Context) (*explore.Table, error) { return b.explorer.Open(ctx, path, options) }, done, func(err error) bool {
-		// A file that is ambiguous says which option settles it.
-		at := slices.IndexFunc(files.Settings, func(s files.Setting) bool { return strings.Contains(err.Error(), " --"+s.Name+" ") })
-		if at < 0 {
-			return b.sh.Fail(err)
-		}
-		form := b.askOptions(options, func(o files.Options) { b.openPath(path, o, done) })
-		form.Focus(form.Fields[at])
-		form.Fail(err)
-		return true
+		return b.askToSettle(err, options, func(o files.Options) { b.openPath(path, o, done) }) || b.sh.Fail(err)
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 
@@ -150,4 +152,15 @@ func (b *Browser) askOptions(options files.Options, use func(files.Options)) *di
 	}
 	form.Open(b.sh)
 	return form
+}
+
+// askToSettle asks for the option that an error about a file names, and reports whether it names one.
+func (b *Browser) askToSettle(err error, options files.Options, use func(files.Options)) bool {
+	at := slices.IndexFunc(files.Settings, func(s files.Setting) bool { return strings.Contains(err.Error(), " --"+s.Name+" ") })
+	if at >= 0 {
+		form := b.askOptions(options, use)
+		form.Focus(form.Fields[at])
+		form.Fail(err)
+	}
+	return at >= 0
 }

@@ -60,12 +60,15 @@ func (s *importer) askType() {
 	}}).Open(s.sh)
 }
 
-func (s *importer) reread(options files.Options) {
+func (s *importer) reread(options files.Options) { s.rereadThen(options, func() {}) }
+
+func (s *importer) rereadThen(options files.Options, then func()) {
 	s.openPath(s.base.Path, options, func(base *explore.Table) {
 		s.Close()
 		s.base, s.view, s.earlier = base, base, nil
 		s.setView(explore.Query{}, base)
 		s.setKey(slices.DeleteFunc(s.key, func(name string) bool { return base.Fields().Index(name) < 0 }))
+		then()
 	})
 }
 
@@ -113,6 +116,9 @@ func (s *importer) openForm(objects []*lake.Object) {
 			load.Mode, load.DeleteMissing, load.AddFields = plan.Mode(unless(mode.Value() == usual, mode.Value())), missing.On(), add.On()
 		}
 		s.write(&write{
+			settle: func(err error) bool { // the object's types can leave a value in doubt that the preview took as text
+				return s.askToSettle(err, s.base.Options, func(o files.Options) { s.rereadThen(o, func() { s.sh.Press("enter") }) })
+			},
 			job:     engine.ImportJob(engine.Import{Paths: []string{s.base.Path}, Read: s.base.Options, Load: load}),
 			heading: "Import into " + load.Object + unless(exists(), ", a new object") + "?", verb: "import", explain: explain, form: form,
 			done: "Imported " + s.base.Name + " into " + load.Object, then: func() { s.sh.ShowTab("Objects"); s.OpenObject(load.Object) },

@@ -18,6 +18,8 @@ type write struct {
 	explain func(*catalog.Run) string
 	// form, if not nil, stays open to show a fault, and goes once the write is made.
 	form *dialog.Form
+	// settle, if not nil, may take up a fault instead, and reports whether it has.
+	settle func(error) bool
 	// done is the message afterwards, and then, if not nil, what happens next.
 	done string
 	then func()
@@ -27,7 +29,9 @@ func (b *Browser) write(w *write) {
 	from := b.sh.Top()
 	fail := func(err error) bool {
 		if err != nil && w.form != nil && b.sh.Dialog() == ui.Screen(w.form) {
-			w.form.Fail(err)
+			if w.settle == nil || !w.settle(err) {
+				w.form.Fail(err)
+			}
 			return true
 		}
 		return b.sh.Fail(err)

@@ -25,7 +25,7 @@ func TestAnImportThatIsTypedAheadOrDeclinedWritesNothing(t *testing.T) {
 	e := workspace(t)
 	save(t, "gifts.csv", "Gift Id,Amount\n1,51\n2,700\n9,9\n")
 	d := open(t, e).Press("2", "G", "i", "enter").Burst("enter", "enter", "y").Settle()
-	d.See("Import into gifts?").SeeRow("1", "50", "~", "51").SeeRow("Gifts", "1", "1", "1", "0").Sweep().Press("n").See("Into object").Press("esc")
+	d.See("Import into gifts?").SeeRow("1", "50", "→", "51").SeeRow("Gifts", "1", "1", "1", "0").Sweep().Press("n").See("Into object").Press("esc")
 	stored(t, e, "select sum(Amount) from Gifts", "2270")
 	d.Press("enter", "enter", "y")
 	stored(t, e, "select sum(Amount) from Gifts", "2280")
@@ -87,4 +87,8 @@ func TestAnUntidyFileIsMendedFromTheImportScreen(t *testing.T) {
 	d.Type("n/a").Press("enter", "h", "K", "enter", "enter").See("is", "repeated", "Winner: Updated desc")
 	d.Press("up", "space").Type("minutes desc").Press("enter", "enter", "y")
 	stored(t, e, "select Id, coalesce(Minutes + 1, 0) from rides order by Id", "1,0;2,10")
+
+	save(t, "july.csv", "Id,Minutes\n2,N/A\n")
+	d.Press("esc", "i").Type("july.csv").Press("enter", "enter").SeeRow("Into object", "rides").Press("enter").Type("N/A").Press("enter").See("Import into rides?").Press("y")
+	stored(t, e, "select count(*), count(Minutes) from rides", "2,0")
 }

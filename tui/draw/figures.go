@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -39,6 +40,5 @@ func Bar(fraction float64, width int) string {
 		return ""
 	}
 	// Blocks of less than full height keep the bars of neighbouring lines apart.
-	halves := max(1, int(min(fraction, 1)*float64(width*2)+0.5))
-	return strings.Repeat("▆", halves/2) + strings.Repeat("▖", halves%2)
+	return cmp.Or(strings.Repeat("▆", int(min(fraction, 1)*float64(width)+0.5)), "▖")
 }

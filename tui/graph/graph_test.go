@@ -40,9 +40,9 @@ func open(t *testing.T, w *tuitest.Workspace, source string) *tuitest.Driver {
 
 func TestStepsMarkWhatTheyChangeWithoutColour(t *testing.T) {
 	d := open(t, shops(t), tidy).See("┃ Orders", "4 rows", "3 rows", "exactly 4 rows").Sweep()
-	d.Press("]", "]").See("set Shop = upper(Shop)", "~Shop", "(~1 changed)").SeeRow("2", "~NORTH").SeeRow("3", "SOUTH").Sweep()
+	d.Press("]", "]").See("set Shop = upper(Shop)", "~Shop", "(~1 changed)").SeeRow("2", "→NORTH").SeeRow("3", "SOUTH").Sweep()
 	d.Press("tab", "l").See("Shop: north → NORTH").Sweep()
-	d.Press("]").See("+Tax", "(+1 added)").NotSee("~").SeeRow("4", "40", "80", "EAST")
+	d.Press("]").See("+Tax", "(+1 added)").NotSee("~", "→NORTH").SeeRow("4", "40", "80", "EAST")
 	d.Press("O").SeeRow("4", "EAST", "40", "80")
 	d.Press("]").See("−Amount", "3 columns (−1 dropped)").SeeRow("4", "EAST", "80", "40")
 	d.Press("enter").SeeRow("Tax", "40").Press("esc", "esc", "esc").See("1 Objects")
@@ -95,8 +95,8 @@ func TestACountSaysWhetherItIsExactAndAllRowsCanBeReached(t *testing.T) {
 		d.NotSee("exactly").Await()
 	}
 	d.Burst("#").Settle().See("more than 200 rows", ">200").NotSee("counting…")
-	d.Press("tab", "G").See("more than 400 rows").Press("j").SeeRow("201", "401", "~W401").See("row 201 of >400")
-	d.Press("#").See("exactly 1,500 rows").Press("G").SeeRow("1500", "2999", "~W2999")
+	d.Press("tab", "G").See("more than 400 rows").Press("j").SeeRow("201", "401", "→W401").See("row 201 of >400")
+	d.Press("#").See("exactly 1,500 rows").Press("G").SeeRow("1500", "2999", "→W2999")
 	d.Press("[").SeeRow("1500", "2999", "w2999").Press("g").Burst("ctrl+f", "G", "k", "y").Settle().See("Copied")
 }
 
@@ -122,7 +122,7 @@ func TestFaultsShowAtTheirNodeAndSoundNodesStillHaveRows(t *testing.T) {
 	d.Press("P").See("did you mean", "Id > 0 and Amont >= 20", "│              ^", "T.yaml:3").Sweep()
 	d.Press("]").See("mended further up", "in Large").Press("R").See("nothing was written", "Amont").Sweep().Press("esc")
 	w.Define("T", tidy)
-	d.Press("ctrl+l").NotSee("✗").SeeRow("2", "~NORTH")
+	d.Press("ctrl+l").NotSee("✗").SeeRow("2", "→NORTH")
 	w.Define("T", "nodes: [")
 	d.Press("ctrl+l").See("Problems", "T.yaml").Sweep().Press("]", "tab", "R")
 	w.Define("T", "label: Empty\n")

@@ -119,6 +119,6 @@ func TestColumnsCanBeHiddenAndMarked(t *testing.T) {
 			return grid.Unmarked
 		}
 	})
-	d.SeeRow("~v", "+n").SeeRow("a", "0").SeeRow("~b", "50")
+	d.SeeRow("~v", "+n").SeeRow("a", "0").SeeRow("→b", "50")
 	d.Press("-").NotSee("~v").See("1 hidden").Press("-").See("Cannot hide column").Press("=").SeeRow("~v", "+n")
 }

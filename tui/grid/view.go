@@ -151,7 +151,9 @@ func (g *Grid) cell(row int64, p placed) string {
 	}
 	switch whole := g.mark(column); {
 	case mark != Unmarked:
-		lead, look = mark.sign(), mark.style()
+		if lead, look = mark.sign(), mark.style(); mark == Changed {
+			lead = "→" // before a number, ~ would read as a minus, or as "about"
+		}
 	case whole == Added || whole == Dropped:
 		look = whole.style()
 	case g.Highlight != "" && strings.Contains(strings.ToLower(text), strings.ToLower(g.Highlight)) && !cell.Null:

@@ -20,14 +20,14 @@ func twice(t *testing.T) (*tuitest.Workspace, *tuitest.Driver) {
 func TestAVersionIsComparedBrowsedQueriedAndRestored(t *testing.T) {
 	w, d := twice(t)
 	d.Press("H").SeeRow("1", "2", "import People.csv", "+1 ~1").Sweep()
-	d.Press("d").SeeRow("1", "30", "~", "31").See("1 inserted", "1 left alone").Sweep().Press("tab", "tab").SeeRow("3", "40").Press("esc")
-	d.Press("j", "D").SeeRow("1", "30", "~", "31").Press("esc", "L").See("Run 1").Press("esc")
+	d.Press("d").SeeRow("1", "30", "→", "31").See("1 inserted", "1 left alone").Sweep().Press("tab", "tab").SeeRow("3", "40").Press("esc")
+	d.Press("j", "D").SeeRow("1", "30", "→", "31").Press("esc", "L").See("Run 1").Press("esc")
 	d.Press("enter").See("People@0").SeeRow("1", "30").NotSee("40")
 	d.Press("Q", "ctrl+u").Type("select sum(Age) * 100 as n from this;").Press("enter").See("5500")
 	for d.Shell.Depth() > 1 {
 		d.Press("esc")
 	}
-	d.Press("U").See("Restore People@0?").SeeRow("1", "31", "~", "30").Press("y").See("as run 3")
+	d.Press("U").See("Restore People@0?").SeeRow("1", "31", "→", "30").Press("y").See("as run 3")
 	w.Holds("from People order by Id", "1,30;2,25")
 }
 

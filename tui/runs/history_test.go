@@ -10,10 +10,10 @@ func TestADryRunShowsOldAndNewCellsAndCanBeUndone(t *testing.T) {
 	d := open(t, w).Press("R", "y", "esc")
 	w.Load("Orders", "Id,Shop,Amount\n2,north,1\n3,south,30\n4,east,40\n")
 	d.Press("ctrl+l").See("stale", "Orders changed after run 2").Press("1").SeeRow("Large", "stale").Press("3")
-	d.Press("R").SeeRow("3", "north", "~south").Press("tab").SeeRow("2", "north", "20").Press("tab", "d").SeeRow("4", "east", "40").Sweep().Press("esc", "y")
+	d.Press("R").SeeRow("3", "north", "→south").Press("tab").SeeRow("2", "north", "20").Press("tab", "d").SeeRow("4", "east", "40").Sweep().Press("esc", "y")
 	w.Holds("from Large order by Id", "3,south,30;4,east,40")
 
-	d.Press("u").See("Undo run 4 (run T)?").SeeRow("3", "south", "~north").Sweep().Press("y").See("undo run 4, as run 5")
+	d.Press("u").See("Undo run 4 (run T)?").SeeRow("3", "south", "→north").Sweep().Press("y").See("undo run 4, as run 5")
 	w.Holds("from Large order by Id", "2,north,20;3,north,30")
 	d.Press("u", "y")
 	w.Holds("from Large order by Id", "3,south,30;4,east,40")
