@@ -164,10 +164,14 @@ func definitionActions(old *Object, change Change) (actions []delta.Action, err 
 	if change.Definition, err = change.Definition.Checked(); err != nil {
 		return nil, err
 	}
-	if protocol := protocolFor(old.protocol, change.Definition.Fields); len(protocol.WriterFeatures) > len(old.protocol.WriterFeatures) {
+	protocol := change.protocolAfter(old.protocol)
+	if len(protocol.WriterFeatures) > len(old.protocol.WriterFeatures) {
 		actions = append(actions, delta.Action{Protocol: &protocol})
 	}
 	metadata, err := change.describe(old.metadata)
+	if err == nil && slices.Contains(protocol.WriterFeatures, vectorFeature) {
+		metadata.Configuration["delta.enableDeletionVectors"] = "true"
+	}
 	if metadata.Name != old.metadata.Name || metadata.Description != old.metadata.Description ||
 		metadata.SchemaString != old.metadata.SchemaString || !maps.Equal(metadata.Configuration, old.metadata.Configuration) {
 		actions = append(actions, delta.Action{Metadata: &metadata})
@@ -182,12 +186,18 @@ func (t *transaction) fileActions(old *Object, files Files) (actions []delta.Act
 		return nil, err
 	}
 	for _, f := range old.Files.Without(files) {
-		actions = append(actions, delta.Action{Remove: &delta.Remove{Path: filepath.Base(f.Path), DeletionTimestamp: now}})
+		actions = append(actions, delta.Action{Remove: &delta.Remove{Path: filepath.Base(f.Path), DeletionTimestamp: now, DeletionVector: f.Deleted.descriptor()}})
 	}
 	added := files.Without(old.Files)
 	for _, f := range added {
 		if filepath.Dir(f.Path) != old.Dir { // an undo brings back files that never left
 			if f, err = t.takeIn(f, old.Dir); err != nil {
+				return nil, err
+			}
+		}
+		// Several vectors share a file, and the log finds it by its name alone.
+		if staged, kept := f.Deleted.Path, filepath.Join(old.Dir, filepath.Base(f.Deleted.Path)); f.Deleted.Count > 0 && staged != kept && !slices.Contains(t.made, kept) {
+			if err := errors.Join(t.writer.lake.Disk.Sync(staged), t.link(staged, kept)); err != nil {
 				return nil, err
 			}
 		}
@@ -211,6 +221,10 @@ func (t *transaction) takeIn(f File, dir string) (File, error) {
 		return f, err
 	}
 	f.Path = filepath.Join(dir, dataFileName())
-	t.made = append(t.made, f.Path)
-	return f, disk.Link(staged, f.Path)
+	return f, t.link(staged, f.Path)
+}
+
+func (t *transaction) link(staged, path string) error {
+	t.made = append(t.made, path)
+	return t.writer.lake.Disk.Link(staged, path)
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
@@ -20,7 +21,9 @@ import (
 type File struct {
 	Path string // absolute
 	Size int64
-	Rows int64
+	// Rows leaves out those that are Deleted.
+	Rows    int64
+	Deleted Vector
 	// Fields is how many of the object's fields the file holds. Those added
 	// after it was written come last, and read as null. It is 0 for a file of
 	// another tool, which may hold any of them.
@@ -71,24 +74,34 @@ func (files Files) Size() (n int64) {
 	return n
 }
 
-// Paths returns where the files are.
-func (files Files) Paths() []string {
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.Path
+// Paths returns all that has to be read for the rows: the files, and their deletion vectors.
+func (files Files) Paths() (paths []string) {
+	for _, f := range files {
+		if paths = append(paths, f.Path); f.Deleted.Count > 0 {
+			paths = append(paths, f.Deleted.Path)
+		}
 	}
 	return paths
 }
 
-// Without returns the files that others lacks.
+// Find returns the file at a path.
+func (files Files) Find(path string) (File, bool) {
+	i := slices.IndexFunc(files, func(f File) bool { return f.Path == path })
+	if i < 0 {
+		return File{}, false
+	}
+	return files[i], true
+}
+
+// Without returns the files that others lacks, or has with other rows deleted.
 func (files Files) Without(others Files) Files {
-	lacks := make(map[string]bool, len(others))
+	theirs := make(map[string]Vector, len(others))
 	for _, f := range others {
-		lacks[f.Path] = true
+		theirs[f.Path] = f.Deleted
 	}
 	var rest Files
 	for _, f := range files {
-		if !lacks[f.Path] {
+		if deleted, has := theirs[f.Path]; !has || deleted != f.Deleted {
 			rest = append(rest, f)
 		}
 	}
@@ -120,6 +133,9 @@ func (files Files) check(readUpTo int64) error {
 		if err != nil {
 			return &DamageError{Path: f.Path, Err: err}
 		}
+		if _, err := f.Deleted.Read(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -139,7 +155,8 @@ func checksum(path string) (string, error) {
 func (f File) add(now int64) *delta.Add {
 	return &delta.Add{
 		Path: filepath.Base(f.Path), PartitionValues: map[string]string{}, Size: f.Size, ModificationTime: now,
-		Stats: fmt.Sprintf(`{"numRecords":%d}`, f.Rows), Tags: map[string]string{fieldsTag: strconv.Itoa(f.Fields), checksumTag: f.checksum},
+		DeletionVector: f.Deleted.descriptor(),
+		Stats:          fmt.Sprintf(`{"numRecords":%d}`, f.Rows+f.Deleted.Count), Tags: map[string]string{fieldsTag: strconv.Itoa(f.Fields), checksumTag: f.checksum},
 	}
 }
 
@@ -148,9 +165,6 @@ func (o *Object) readFile(add delta.Add) (File, error) {
 	path, err := url.PathUnescape(add.Path)
 	if parsed, _ := url.Parse(add.Path); err != nil || !filepath.IsLocal(path) || filepath.Clean(path) == "." || parsed != nil && parsed.IsAbs() {
 		return File{}, fmt.Errorf("its log names the file %q, which is outside its folder", add.Path)
-	}
-	if add.DeletionVector != nil && add.DeletionVector.Cardinality > 0 {
-		return File{}, unsupported("deletionVectors")
 	}
 	f := File{Path: filepath.Join(o.Dir, path), Size: add.Size, checksum: add.Tags[checksumTag]}
 	if !o.Foreign {
@@ -161,6 +175,11 @@ func (o *Object) readFile(add delta.Add) (File, error) {
 		f.Rows = *stats.NumRecords
 	} else if f.Rows, err = countRows(f); err != nil { // statistics are optional
 		return f, &DamageError{Path: f.Path, Err: err}
+	}
+	if f.Deleted, err = vectorIn(o.Dir, add.DeletionVector); err != nil {
+		return f, err
+	} else if f.Rows -= f.Deleted.Count; f.Rows < 0 {
+		return f, fmt.Errorf("its log deletes more rows of %s than it has", add.Path)
 	}
 	if len(o.metadata.PartitionColumns) > 0 {
 		f.Partition, err = o.readPartition(add.PartitionValues)
@@ -210,7 +229,7 @@ func (e *DamageError) Error() string {
 	}
 	if e.InJournal {
 		remedy = "`tarn repair` restores it from the journal"
-	} else if filepath.Ext(e.Path) == ".parquet" {
+	} else if isDataFileName(filepath.Base(e.Path)) {
 		remedy += ", or go back to before it was written with `tarn undo`; a version that `tarn vacuum` has cleared cannot be read"
 	}
 	return e.Path + " " + fault + "; " + remedy

@@ -12,8 +12,9 @@ import (
 const (
 	// keyFeature is a writer feature that only tarn knows, so other tools read
 	// our tables but will not write rows that break a key.
-	keyFeature = "tarnPrimaryKey"
-	ntzFeature = "timestampNtz"
+	keyFeature    = "tarnPrimaryKey"
+	ntzFeature    = "timestampNtz"
+	vectorFeature = "deletionVectors"
 	// settingsKey is the table property that holds the settings below.
 	settingsKey = "tarn.object"
 )
@@ -72,18 +73,22 @@ func (o *Object) readMetadata(m delta.Metadata) error {
 	return err
 }
 
-// protocolFor returns current with whatever fields need. Features are only
-// ever added, as the Delta protocol asks.
-func protocolFor(current delta.Protocol, fields Fields) delta.Protocol {
+// protocolAfter returns current with whatever the change needs. Features are
+// only ever added, as the Delta protocol asks.
+func (c Change) protocolAfter(current delta.Protocol) delta.Protocol {
 	p := current
 	if p.MinWriterVersion == 0 {
 		p = delta.Protocol{MinReaderVersion: 1, MinWriterVersion: 7, WriterFeatures: []string{keyFeature}}
 	}
-	if (Type{Kind: Struct, Fields: fields}).Contains(Datetime) && !slices.Contains(p.ReaderFeatures, ntzFeature) {
-		p.MinReaderVersion = 3
-		p.ReaderFeatures = append(slices.Clone(p.ReaderFeatures), ntzFeature)
-		p.WriterFeatures = append(slices.Clone(p.WriterFeatures), ntzFeature)
+	require := func(feature string, needed bool) {
+		if needed && !slices.Contains(p.ReaderFeatures, feature) {
+			p.MinReaderVersion = 3
+			p.ReaderFeatures = append(slices.Clone(p.ReaderFeatures), feature)
+			p.WriterFeatures = append(slices.Clone(p.WriterFeatures), feature)
+		}
 	}
+	require(ntzFeature, Type{Kind: Struct, Fields: c.Definition.Fields}.Contains(Datetime))
+	require(vectorFeature, slices.ContainsFunc(c.Files, func(f File) bool { return f.Deleted.Count > 0 }))
 	return p
 }
 
@@ -91,7 +96,7 @@ func isOurs(p delta.Protocol) bool { return slices.Contains(p.WriterFeatures, ke
 
 // harmlessFeatures are reader features that do not change how rows are read
 // until a table uses them, which is noticed where it happens.
-var harmlessFeatures = []string{ntzFeature, "vacuumProtocolCheck", "deletionVectors", "columnMapping", "variantType"}
+var harmlessFeatures = []string{ntzFeature, "vacuumProtocolCheck", vectorFeature, "columnMapping", "variantType"}
 
 func unsupported(feature string) error {
 	return fmt.Errorf("it uses the Delta feature %s, which tarn cannot read; write a copy without it", feature)

@@ -73,8 +73,8 @@ func (w *Writer) PlanVacuum(before time.Time) (Vacuum, error) {
 // needed returns the names of the files that the object's recent versions need.
 func (v *Vacuum) needed(o *Object, before time.Time, oldestRead int64) (map[string]bool, error) {
 	needed := map[string]bool{}
-	for _, f := range o.Files {
-		needed[filepath.Base(f.Path)] = true
+	for _, path := range o.Files.Paths() {
+		needed[filepath.Base(path)] = true
 	}
 	version := o.Version
 	for ; version > 0; version-- {
@@ -88,9 +88,14 @@ func (v *Vacuum) needed(o *Object, before time.Time, oldestRead int64) (map[stri
 		}
 		v.HeldBack = v.HeldBack || expired
 		for _, action := range entry.Actions {
-			if action.Remove != nil {
-				needed[action.Remove.Path] = true
+			if action.Remove == nil {
+				continue
 			}
+			deleted, err := vectorIn(o.Dir, action.Remove.DeletionVector)
+			if err != nil {
+				return nil, err
+			}
+			needed[action.Remove.Path], needed[filepath.Base(deleted.Path)] = true, true
 		}
 	}
 	// Going one further back keeps the checkpoint that other tools are pointed to, should the last have failed.
@@ -123,7 +128,8 @@ func dataFileName() string { return "part-" + uuid.NewString() + ".parquet" }
 
 func isDataFileName(name string) bool {
 	id := strings.TrimSuffix(strings.TrimPrefix(name, "part-"), ".parquet")
-	return name == "part-"+id+".parquet" && uuid.Validate(id) == nil
+	_, vectors := delta.VectorFileID(name)
+	return vectors || name == "part-"+id+".parquet" && uuid.Validate(id) == nil
 }
 
 // Remove carries a vacuum out. Stopping part way is harmless.

@@ -33,6 +33,10 @@ type DB struct {
 	options Options
 	temp    string
 	pool    *sql.DB
+	marks   marks
+	// readable is what a confined instance may read.
+	readable []string
+	confined bool
 
 	mu   sync.Mutex // guards conn against Progress
 	conn *sql.Conn
@@ -40,7 +44,9 @@ type DB struct {
 }
 
 // New returns an instance that has not started yet.
-func New(options Options) *DB { return &DB{options: options} }
+func New(options Options) *DB {
+	return &DB{options: options, marks: marks{bits: map[string][]uint64{}}}
+}
 
 // Scratch returns the folder that the instance may write to.
 func (db *DB) Scratch() (string, error) {
@@ -78,7 +84,7 @@ func (db *DB) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := registerFunctions(conn); err != nil {
+	if err := db.registerFunctions(); err != nil {
 		return err
 	}
 	_, err = db.raw.ExecContext(context.WithoutCancel(ctx), db.settings(scratch), nil)
@@ -111,6 +117,7 @@ func (db *DB) Confine(ctx context.Context, files []string) error {
 	if err := db.start(ctx); err != nil {
 		return err
 	}
+	db.confined, db.readable = true, files
 	// DuckDB checks both the pattern that it is given and the path that it finds.
 	both := func(path string) string { return sqltext.String(path) + ", " + sqltext.String(sqltext.Glob(path)) }
 	return db.Exec(ctx, fmt.Sprintf(

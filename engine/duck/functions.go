@@ -1,11 +1,8 @@
 package duck
 
 import (
-	"context"
-	"database/sql"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/duckdb/duckdb-go/v2"
 )
@@ -15,7 +12,7 @@ import (
 type textFunction struct {
 	name      string
 	arguments int
-	// apply appends one row's result to out, or reports false for a null. It must not keep args.
+	// apply appends one row's result to out, or reports false for a null. It must not keep args, and must give valid UTF-8.
 	apply func(out []byte, args []string) ([]byte, bool)
 }
 
@@ -35,52 +32,44 @@ var textFunctions = []textFunction{
 	{"tarn_json_items", 1, jsonItems},
 }
 
-func registerFunctions(conn *sql.Conn) error {
+func (db *DB) registerFunctions() error {
+	functions := []function{db.marked()}
 	for _, f := range textFunctions {
-		if err := duckdb.RegisterScalarUDF(conn, f.name, f); err != nil {
+		functions = append(functions, function{
+			name: f.name, arguments: slices.Repeat([]duckdb.Type{duckdb.TYPE_VARCHAR}, f.arguments), result: duckdb.TYPE_VARCHAR, apply: f.overVector,
+		})
+	}
+	for _, f := range functions {
+		if err := duckdb.RegisterScalarUDF(db.conn, f.name, f); err != nil {
 			return fmt.Errorf("registering %s: %w", f.name, err)
 		}
 	}
 	return nil
 }
 
-func (f textFunction) Config() duckdb.ScalarFuncConfig {
-	text, _ := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR) // fails only for types with parameters
-	return duckdb.ScalarFuncConfig{InputTypeInfos: slices.Repeat([]duckdb.TypeInfo{text}, f.arguments), ResultTypeInfo: text}
-}
-
-func (f textFunction) Executor() duckdb.ScalarFuncExecutor {
-	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: f.overVector}
-}
-
 // overVector applies the function to a vector of rows, copying no input.
-func (f textFunction) overVector(_ context.Context, state *duckdb.ChunkIteratorState) error {
-	inputs := make([]duckdb.VectorView[string], f.arguments)
-	for i := range inputs {
-		vector, err := state.GetInputChunk().GetVector(i)
-		if err != nil {
-			return err
-		}
-		if inputs[i], err = duckdb.GetVectorView[string](vector); err != nil {
-			return err
-		}
+func (f textFunction) overVector(inputs []vector, result vector) error {
+	texts, valid := make([][]text, len(inputs)), make([]validity, len(inputs))
+	for i, v := range inputs {
+		texts[i], valid[i] = values[text](v), v.validity()
 	}
-	output, err := duckdb.GetVectorWriter[string](state.GetResultVector())
-	args := make([]string, f.arguments)
+	results, given, args := values[text](result), result.validity(), make([]string, len(inputs))
 	var out []byte
-	for row := 0; row < inputs[0].Len() && err == nil; row++ {
+	for row := range results {
 		present := true
-		for i := 0; i < len(inputs) && present; i++ {
-			args[i], present, _ = inputs[i].GetValueBorrowed(row) // fails only out of range
+		for i := 0; i < len(args) && present; i++ {
+			if present = valid[i].has(row); present {
+				args[i] = texts[i][row].String()
+			}
 		}
-		if !present {
-			continue // the driver makes the result null
+		if present {
+			out, present = f.apply(out[:0], args)
 		}
-		if out, present = f.apply(out[:0], args); present {
-			err = output.Set(row, unsafe.String(unsafe.SliceData(out), len(out))) // Set copies
+		if present {
+			result.setText(results, row, out)
 		} else {
-			err = output.SetNull(row)
+			given.clear(row)
 		}
 	}
-	return err
+	return nil
 }

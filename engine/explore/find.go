@@ -11,6 +11,7 @@ import (
 	"tarn/engine/formula"
 	"tarn/engine/sqltext"
 	"tarn/lake"
+	"tarn/lake/window"
 )
 
 // ErrNotFound reports that no row matches.
@@ -127,29 +128,30 @@ func (t *Table) FindKey(ctx context.Context, values []lake.Cell) (int64, error) 
 
 // nearest returns the first row that passes any of the tests, going round from a row, and which test.
 func (t *Table) nearest(ctx context.Context, tests []string, from int64, direction Direction) (row int64, which int, err error) {
-	files, err := t.files(ctx)
+	stored, err := t.files(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
-	starts := make([]string, 0, len(files)+1)
-	for i := range len(files) + 1 {
-		starts = append(starts, fmt.Sprint(files[:i].Rows()))
+	start, err := stored.Place(from)
+	if err != nil {
+		return 0, 0, err
 	}
-	position := fmt.Sprintf("[%s][%s + 1] + %s", strings.Join(starts, ", "), sqltext.FileColumn, sqltext.RowColumn)
-	scan := typed(t.fields, sqltext.ScanPositions(t.fields, files), positions)
+	scan := typed(t.fields, sqltext.ScanPositions(t.fields, stored.Files()), positions)
 	sides, order := []string{">=", "<"}, "" // a scan keeps its order, and stops at the first match
 	if direction == Backward {
-		sides, order = []string{"<=", ">"}, "ORDER BY 1 DESC"
+		sides, order = []string{"<=", ">"}, "ORDER BY 1 DESC, 2 DESC"
 	}
 	err = t.query(func(db *duck.DB) error {
 		for _, side := range sides {
-			found, err := db.Rows(ctx, fmt.Sprintf("SELECT %s, list_position([%s], true) FROM (%s) WHERE %[1]s %[4]s %[5]d AND (%[6]s) %[7]s LIMIT 1",
-				position, strings.Join(tests, ", "), scan, side, from, strings.Join(tests, " OR "), order))
+			found, err := db.Rows(ctx, fmt.Sprintf("SELECT %s, list_position([%s], true) FROM (%s) WHERE (%s - %d) * 4294967296 + %s %s %d AND (%s) %s LIMIT 1",
+				positions, strings.Join(tests, ", "), scan, sqltext.FileColumn, start.File, sqltext.RowColumn, side, start.Position, strings.Join(tests, " OR "), order))
 			if err != nil {
 				return err
 			} else if len(found.Cells) > 0 {
-				row, which = duck.Integer(found.Cells[0][0]), int(duck.Integer(found.Cells[0][1]))-1
-				return nil
+				at := found.Cells[0]
+				which = int(duck.Integer(at[2])) - 1
+				row, err = stored.Row(window.Place{File: int(duck.Integer(at[0])), Position: duck.Integer(at[1])})
+				return err
 			}
 		}
 		return ErrNotFound

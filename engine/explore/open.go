@@ -178,7 +178,7 @@ func entryOf(path string, info fs.FileInfo) Entry {
 // Stored returns the Parquet files that the table's object or path consists of, if it is Parquet.
 func (t *Table) Stored() []string {
 	if t.Object != nil {
-		return t.Object.Files.Paths()
+		return slices.DeleteFunc(t.Object.Files.Paths(), func(path string) bool { return !isParquet(path) })
 	}
 	return parquetUnder(t.Path)
 }

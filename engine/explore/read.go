@@ -125,15 +125,12 @@ func (t *Table) copy(ctx context.Context) (*window.Table, error) {
 }
 
 // files returns Parquet files that hold exactly the table's rows.
-func (t *Table) files(ctx context.Context) (lake.Files, error) {
+func (t *Table) files(ctx context.Context) (*window.Table, error) {
 	t.mu.Lock()
 	stored := t.stored
 	t.mu.Unlock()
 	if stored == nil {
-		var err error
-		if stored, err = t.copy(ctx); err != nil {
-			return nil, err
-		}
+		return t.copy(ctx)
 	}
-	return stored.Files(), nil
+	return stored, nil
 }

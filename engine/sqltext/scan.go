@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tarn/lake"
@@ -27,39 +28,91 @@ func ScanPositions(fields lake.Fields, files lake.Files) string {
 	return scan{fields: fields, positions: true}.sql(files)
 }
 
+// ScanExcept is Scan for the rows that others, an earlier or later version of
+// the same object, lacks. It reads no more than it must: a file that both have
+// gives just the rows that only the others delete.
+func ScanExcept(fields lake.Fields, files, others lake.Files) string {
+	s := scan{fields: fields, only: map[string]lake.Vector{}}
+	return s.sql(slices.DeleteFunc(files.Without(others), func(f lake.File) bool {
+		theirs, shared := others.Find(f.Path)
+		s.only[f.Path] = theirs.Deleted
+		return shared && theirs.Deleted.Count == 0
+	}))
+}
+
+// ScanAt is ScanPositions for the rows at some positions, by path. Files with none are not opened.
+func ScanAt(fields lake.Fields, files lake.Files, only map[string]lake.Vector) string {
+	return scan{fields: fields, positions: true, only: only, onlyThose: true}.sql(files)
+}
+
+// Marked is the function, of a vector and a position, by which a scan applies a deletion vector.
+const Marked = "tarn_marked"
+
+func marked(v lake.Vector) string {
+	return fmt.Sprintf("%s(%s, file_row_number)", Marked, String(fmt.Sprintf("%d %d %s", v.Offset, v.Count, v.Path)))
+}
+
+// ParseVector reads the first argument of Marked.
+func ParseVector(text string) (v lake.Vector, err error) {
+	if _, err = fmt.Sscanf(text, "%d %d ", &v.Offset, &v.Count); err == nil {
+		v.Path = strings.TrimPrefix(text, fmt.Sprintf("%d %d ", v.Offset, v.Count))
+	}
+	return v, err
+}
+
 type scan struct {
 	fields    lake.Fields
 	positions bool
+	// only limits some files to some of their rows. If onlyThose, the other files are left out.
+	only      map[string]lake.Vector
+	onlyThose bool
+}
+
+// where returns the condition on the rows of a file, if there is one.
+func (s scan) where(f lake.File) string {
+	var conditions []string
+	if only := s.only[f.Path]; only.Count > 0 {
+		conditions = append(conditions, marked(only))
+	}
+	if f.Deleted.Count > 0 {
+		conditions = append(conditions, "NOT "+marked(f.Deleted))
+	}
+	if len(conditions) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(conditions, " AND ")
 }
 
 // sql reads each run of files that hold the same fields apart, because
-// read_parquet takes its columns from the first file alone.
+// read_parquet takes its columns from the first file alone, and each file with
+// a condition apart, so that the condition is applied inside the scan.
 func (s scan) sql(files lake.Files) string {
-	if len(files) == 0 {
-		fields := s.fields
-		if s.positions {
-			fields = append(fields[:len(fields):len(fields)],
-				lake.Field{Name: FileColumn, Type: lake.Integer.Type()}, lake.Field{Name: RowColumn, Type: lake.Integer.Type()})
-		}
-		return Empty(fields)
-	}
 	var parts []string
-	for first := 0; first < len(files); {
-		end := first
-		for end < len(files) && files[end].Fields == files[first].Fields {
+	for first, end := 0, 0; first < len(files); first = end {
+		if end++; s.onlyThose && s.only[files[first].Path].Count == 0 {
+			continue
+		}
+		where := s.where(files[first])
+		for where == "" && end < len(files) && files[end].Fields == files[first].Fields && s.where(files[end]) == "" {
 			end++
 		}
-		parts = append(parts, s.read(files[first:end], first))
-		first = end
+		parts = append(parts, s.read(files[first:end], first, where))
 	}
-	return strings.Join(parts, "\nUNION ALL ")
+	if len(parts) > 0 {
+		return strings.Join(parts, "\nUNION ALL ")
+	}
+	fields := s.fields
+	if s.positions {
+		fields = append(slices.Clip(fields), lake.Field{Name: FileColumn, Type: lake.Integer.Type()}, lake.Field{Name: RowColumn, Type: lake.Integer.Type()})
+	}
+	return Empty(fields)
 }
 
-func (s scan) read(files lake.Files, first int) string {
+func (s scan) read(files lake.Files, first int, where string) string {
 	// Passing a schema copes with missing columns and with a field that hides a
 	// virtual column, but costs the planner its row estimates, so it is the exception.
 	held := files[0].Fields
-	bySchema := held == 0 || s.positions && (s.fields.Index("file_index") >= 0 || s.fields.Index("file_row_number") >= 0)
+	bySchema := held == 0 || (s.positions || where != "") && (s.fields.Index("file_index") >= 0 || s.fields.Index("file_row_number") >= 0)
 
 	var items, schema []string
 	for i, f := range s.fields {
@@ -87,5 +140,5 @@ func (s scan) read(files lake.Files, first int) string {
 		options += ", schema = MAP {" + strings.Join(schema, ", ") + "}"
 	}
 	paths := Each(files, ", ", func(f lake.File) string { return String(Glob(f.Path)) })
-	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], %s)", strings.Join(items, ", "), paths, options)
+	return fmt.Sprintf("SELECT %s FROM read_parquet([%s], %s)%s", strings.Join(items, ", "), paths, options, where)
 }

@@ -88,7 +88,8 @@ type Stats struct {
 
 // Remove takes a data file out of the table.
 type Remove struct {
-	Path              string `json:"path" parquet:"path"`
-	DeletionTimestamp int64  `json:"deletionTimestamp" parquet:"deletionTimestamp,optional"`
-	DataChange        bool   `json:"dataChange" parquet:"dataChange"`
+	Path              string          `json:"path" parquet:"path"`
+	DeletionTimestamp int64           `json:"deletionTimestamp" parquet:"deletionTimestamp,optional"`
+	DataChange        bool            `json:"dataChange" parquet:"dataChange"`
+	DeletionVector    *DeletionVector `json:"deletionVector,omitempty" parquet:"deletionVector,optional"`
 }

@@ -22,10 +22,17 @@ type addedFile struct {
 }
 
 // Apply moves the state on by one entry. The order of an entry's actions means
-// nothing, so a file that is both removed and added stays.
+// nothing, so a file that is both removed and added stays, in its place: that
+// is how it gets another deletion vector.
 func (s *State) Apply(actions []Action) {
+	added := map[string]bool{}
 	for _, action := range actions {
-		if action.Remove != nil {
+		if action.Add != nil {
+			added[decoded(action.Add.Path)] = true
+		}
+	}
+	for _, action := range actions {
+		if action.Remove != nil && !added[decoded(action.Remove.Path)] {
 			delete(s.files, decoded(action.Remove.Path))
 		}
 	}
@@ -45,7 +52,8 @@ func (s *State) Restore(actions []Action) {
 			s.Metadata = *action.Metadata
 		case action.Add != nil:
 			s.added++
-			s.files[decoded(action.Add.Path)] = addedFile{add: *action.Add, order: s.added}
+			path := decoded(action.Add.Path)
+			s.files[path] = addedFile{add: *action.Add, order: cmp.Or(s.files[path].order, s.added)}
 		}
 	}
 }

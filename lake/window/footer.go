@@ -22,6 +22,7 @@ type footer struct {
 	columns  []*node
 	byName   map[string]*node // in lower case
 	leaves   []*leaf
+	deleted  *lake.Positions
 	inflate  bool // groups are those of the file's uncompressedTwin
 }
 

@@ -67,17 +67,14 @@ func (t *Table) Read(ctx context.Context, first int64, count int, columns []int)
 		}
 	}
 	first = max(first, 0)
-	rows := lake.Rows{Cells: make([][]lake.Cell, max(0, min(int64(count), t.Len()-first)))}
+	rows := lake.Rows{Cells: blank(max(0, min(int64(count), t.Len()-first)), len(columns))}
 	for _, c := range columns {
 		rows.Fields = append(rows.Fields, t.fields[c])
-	}
-	for i := range rows.Cells {
-		rows.Cells[i] = make([]lake.Cell, len(columns))
 	}
 	rest := rows.Cells
 	for _, file := range t.files {
 		if n := min(int64(len(rest)), file.Rows-first); n > 0 {
-			if err := t.readFile(ctx, file, first, columns, rest[:n]); err != nil {
+			if err := t.readLive(ctx, file, first, columns, rest[:n]); err != nil {
 				return lake.Rows{}, err
 			}
 			rest = rest[n:]
@@ -85,6 +82,14 @@ func (t *Table) Read(ctx context.Context, first int64, count int, columns []int)
 		first = max(0, first-file.Rows)
 	}
 	return rows, nil
+}
+
+func blank(rows int64, columns int) [][]lake.Cell {
+	cells := make([][]lake.Cell, rows)
+	for i := range cells {
+		cells[i] = make([]lake.Cell, columns)
+	}
+	return cells
 }
 
 func (t *Table) footer(file lake.File) (*footer, error) {
@@ -101,6 +106,9 @@ func (t *Table) footer(file lake.File) (*footer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.deleted, err = file.Deleted.Read(); err != nil {
+		return nil, err
+	}
 	if len(t.footers) >= maxFooters {
 		clear(t.footers)
 	}
@@ -108,12 +116,8 @@ func (t *Table) footer(file lake.File) (*footer, error) {
 	return f, nil
 }
 
-// readFile fills into with the rows of one file, a column to a goroutine.
-func (t *Table) readFile(ctx context.Context, file lake.File, first int64, columns []int, into [][]lake.Cell) error {
-	f, err := t.footer(file)
-	if err != nil {
-		return err
-	}
+// readFile fills into with the rows of one file from a position on, a column to a goroutine.
+func (t *Table) readFile(ctx context.Context, file lake.File, f *footer, first int64, columns []int, into [][]lake.Cell) error {
 	data, err := os.Open(file.Path)
 	if err != nil {
 		return err
