@@ -24,6 +24,18 @@ const (
 // Completed reports whether a run went through, with or without bad records.
 func (s Status) Completed() bool { return s == Completed || s == CompletedWithFailures }
 
+// Way is how a transform's run got its result, which is the same whichever it took.
+type Way string
+
+// The ways.
+const (
+	Full Way = "full"
+	// Incremental computed only from the source rows that had changed since the last run.
+	Incremental Way = "incremental"
+	// Skipped computed nothing, as nothing had changed.
+	Skipped Way = "skipped"
+)
+
 // Run is the record of one write to the lake: a transform's run, an import,
 // a kit's install or a change to an object.
 type Run struct {
@@ -35,6 +47,9 @@ type Run struct {
 	Status     Status    `json:"status"`
 	Started    time.Time `json:"started"`
 	DurationMS int64     `json:"duration_ms"`
+	// Way and Why are set for a transform's run.
+	Way Way    `json:"way,omitempty"`
+	Why string `json:"why,omitempty"`
 	// Processed is the number of rows in all the inputs.
 	Processed int64    `json:"processed"`
 	Error     string   `json:"error,omitempty"`

@@ -23,6 +23,8 @@ type Workspace struct {
 	// Root is an absolute path.
 	Root string
 	Lake *lake.Lake
+	// DeletionVectors is false if the settings turn them off, for other tools that misread them.
+	DeletionVectors bool
 }
 
 // ErrNoWorkspace reports that a folder is not inside a workspace.
@@ -57,7 +59,8 @@ func Open(dir string) (*Workspace, error) {
 		return nil, err
 	}
 	var settings struct {
-		Format int `yaml:"format" need:"true"`
+		Format          int   `yaml:"format" need:"true"`
+		DeletionVectors *bool `yaml:"deletion_vectors"`
 	}
 	problems := Decode(settingsFile, source, &settings)
 	if settings.Format > FormatVersion {
@@ -70,7 +73,7 @@ func Open(dir string) (*Workspace, error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return nil, err
 	}
-	return &Workspace{Root: root, Lake: lake.Open(root)}, nil
+	return &Workspace{Root: root, Lake: lake.Open(root), DeletionVectors: settings.DeletionVectors == nil || *settings.DeletionVectors}, nil
 }
 
 // Find opens the nearest workspace at or above dir.
@@ -93,6 +96,11 @@ func (w *Workspace) Path(path string) string {
 		return path
 	}
 	return filepath.Join(w.Root, path)
+}
+
+// Cache returns a path in the folder of what can be worked out again, and so deleted at any time.
+func (w *Workspace) Cache(names ...string) string {
+	return filepath.Join(w.Root, ".tarn", "cache", filepath.Join(names...))
 }
 
 // writeFile replaces path whole or not at all.

@@ -64,7 +64,7 @@ func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 	if err != nil {
 		return err
 	}
-	runs, err := a.runInTurn(ctx, e, transforms, nil, nil)
+	runs, err := a.runInTurn(ctx, e, engine.RunJob, transforms, nil, nil)
 	runs = slices.Insert(runs, 0, delivery.Run)
 	if err := a.printRuns(runs, err); err != nil || a.format != tableFormat {
 		return err

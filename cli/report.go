@@ -121,6 +121,9 @@ func (a *app) sayOutcome(run *catalog.Run) {
 			a.say("%s: %s gave way to another with the same key", o.Object, rowCount(o.Superseded))
 		}
 	}
+	if run.Way == catalog.Incremental || run.Way == catalog.Skipped {
+		a.say("%s: %s; --full computes every row afresh", run.Way, run.Why)
+	}
 	outcome := fmt.Sprintf("Run %s completed", run.ID)
 	if run.Status == catalog.DryRun {
 		outcome = "Dry run, with nothing written, took"

@@ -13,12 +13,13 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var all bool
+	var all, full bool
 	c := &cobra.Command{
 		Use:   "run TRANSFORM...|--all",
 		Short: "Run transforms",
 		Long: "Runs transforms, each after those that write what it reads. All are checked before any runs.\n" +
-			"Each run commits all its outputs or none, and the first that fails stops the rest.",
+			"Each run commits all its outputs or none, and the first that fails stops the rest.\n" +
+			"A run computes only what has changed since the last, where that is sure to give the same result.",
 		Example: "  tarn run \"Format Guest Phone Numbers\"\n  tarn run \"Partner Liability\" --set RunDate=2025-06-30 --dry-run\n  tarn run --all --format json",
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			if all == (len(args) > 0) {
@@ -29,6 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	values := setFlag(c)
 	c.Flags().BoolVar(&all, "all", false, "run every active transform")
+	c.Flags().BoolVar(&full, "full", false, "compute every row afresh")
 	dry := dryRunFlags(c)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 		transforms, err := namedTransforms(e, args)
@@ -45,20 +47,24 @@ func (a *app) runCommand() *cobra.Command {
 		if err := a.askForVariables(ctx, values, transforms...); err != nil {
 			return err
 		}
-		return a.printRuns(a.runInTurn(ctx, e, transforms, values, dry))
+		job := engine.RunJob
+		if full {
+			job = engine.FullRunJob
+		}
+		return a.printRuns(a.runInTurn(ctx, e, job, transforms, values, dry))
 	})
 	return c
 }
 
 // runInTurn returns the runs that were started, and the error that stopped the last.
-func (a *app) runInTurn(ctx context.Context, e *engine.Engine, transforms []*catalog.Transform, values map[string]string, dry *dryRun) ([]*catalog.Run, error) {
+func (a *app) runInTurn(ctx context.Context, e *engine.Engine, job func(*catalog.Transform, map[string]string) engine.Job, transforms []*catalog.Transform, values map[string]string, dry *dryRun) ([]*catalog.Run, error) {
 	turns, err := e.Schedule(ctx, transforms, values)
 	if err != nil {
 		return nil, err
 	}
 	var runs []*catalog.Run
 	for _, turn := range turns {
-		run, err := a.perform(ctx, e, engine.RunJob(turn.Transform, turn.Values), dry)
+		run, err := a.perform(ctx, e, job(turn.Transform, turn.Values), dry)
 		if run != nil {
 			runs = append(runs, run)
 		}

@@ -9,7 +9,6 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/formula"
-	"tarn/engine/merge"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
@@ -92,13 +91,13 @@ func (s *Staged) alter(ctx context.Context, change *lake.Change, a Alteration) e
 		query := "SELECT " + strings.Join(values, ", ") + " FROM (" + sqltext.Scan(old.Fields, change.Files) + ")"
 		s.Run.Processed = change.Files.Rows()
 		err = guarded(ctx, change.Files, func() (err error) {
-			change.Files, err = merge.Rewrite(ctx, s.db, d, query, change.Files.Rows())
+			change.Files, err = s.target(change.Name, d).Rewrite(ctx, query, change.Files)
 			return err
 		})
 	}
 	if err == nil && (a.Key != nil || len(a.Retype) > 0) && len(change.Files) > 0 {
 		s.progress.phase("checking keys", 0.8, 0.98)
-		err = merge.CheckKey(ctx, s.db, d, change.Files)
+		err = s.target(change.Name, d).CheckKey(ctx, change.Files)
 	}
 	return err
 }

@@ -146,8 +146,8 @@ func (d Difference) Key() []string {
 	return d.After.Key
 }
 
-// rows returns the SELECT of some of a side's files, as the common fields.
-func (s Side) rows(fields lake.Fields, files lake.Files) string {
+// rows returns the SELECT of a scan of a side against the other, as the common fields.
+func (s Side) rows(fields lake.Fields, scan func(lake.Fields, lake.Files, lake.Files) string, other Side) string {
 	return "SELECT " + sqltext.Each(fields, ", ", func(want lake.Field) string {
 		f, err := s.Fields.Find(want.Name)
 		switch {
@@ -158,16 +158,15 @@ func (s Side) rows(fields lake.Fields, files lake.Files) string {
 		default:
 			return sqltext.As(formula.Widen(formula.Column(f), want.Type).SQL, want.Name)
 		}
-	}) + " FROM (" + sqltext.Scan(s.Fields, files) + ")"
+	}) + " FROM (" + scan(s.Fields, s.Files, other.Files) + ")"
 }
 
 // query returns the SELECT of a fate, then old values, then new values. It
-// compares only the files that the sides do not share, and lists the rows of
+// compares only the stored rows that the sides do not share, and lists
 // those that they do only if unchanged rows are wanted.
 func (d Difference) query(fates []Fate) string {
 	fields, key := d.Fields(), d.Key()
-	gone, added := d.Before.Files.Without(d.After.Files), d.After.Files.Without(d.Before.Files)
-	old, fresh := d.Before.rows(fields, gone), d.After.rows(fields, added)
+	old, fresh := d.Before.rows(fields, sqltext.ScanExcept, d.After), d.After.rows(fields, sqltext.ScanExcept, d.Before)
 	values := func(oldAlias, newAlias string) string {
 		return sqltext.Columns(oldAlias, fields.Names()) + ", " + sqltext.Columns(newAlias, fields.Names())
 	}
@@ -187,7 +186,7 @@ func (d Difference) query(fates []Fate) string {
 			sqltext.Ident(key[0]), Inserted, Deleted, same(fields.Names(), " IS NOT DISTINCT FROM "), Unchanged, Updated, values("o", "n"), old, fresh, same(key, " = "))}
 	}
 	if slices.Contains(fates, Unchanged) {
-		parts = append(parts, whole(Unchanged, d.After.rows(fields, d.After.Files.Without(added))))
+		parts = append(parts, whole(Unchanged, d.After.rows(fields, sqltext.ScanShared, d.Before)))
 	}
 	return "FROM (" + strings.Join(parts, "\nUNION ALL ") + ") WHERE #1 IN (" + sqltext.Each(fates, ", ", func(f Fate) string { return sqltext.String(string(f)) }) + ")"
 }

@@ -22,6 +22,8 @@ type Engine struct {
 	// MemoryLimit is in bytes for each piece of work; 0 is half of the machine's memory.
 	MemoryLimit uint64
 	ReadOnly    bool
+	// SmallObject is merge.Target's Small. Tests set it so that a few rows take the paths of a large object.
+	SmallObject int64
 
 	past *past
 }

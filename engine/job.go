@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tarn/catalog"
 	"tarn/engine/duck"
+	"tarn/engine/keys"
+	"tarn/engine/merge"
 	"tarn/engine/plan"
 	"tarn/lake"
 )
@@ -46,6 +49,9 @@ type Staged struct {
 	staging  *lake.Staging
 	db       *duck.DB
 	progress *tracker
+	// findings are the warnings that came of the rows.
+	findings []string
+	memo     *memo // of a transform's run
 }
 
 // ErrStale refuses to commit a staged job whose objects have been written since.
@@ -201,6 +207,15 @@ func (s *Staged) change(name lake.Name) (*lake.Change, error) {
 	return &s.Changes[len(s.Changes)-1], nil
 }
 
+// target returns what stages an object's files.
+func (s *Staged) target(name lake.Name, d lake.Definition) merge.Target {
+	return merge.Target{DB: s.db, Definition: d, Hashes: s.hashes(name), Vectors: s.engine.Workspace.DeletionVectors, Small: s.engine.SmallObject}
+}
+
+func (s *Staged) hashes(name lake.Name) string {
+	return s.engine.Workspace.Cache("keys", strings.ToLower(name.Space), strings.ToLower(name.Object))
+}
+
 // current reports whether every object that the job read or writes is as it was.
 func (s *Staged) current(now *lake.Snapshot) bool {
 	var names []lake.Name
@@ -238,9 +253,14 @@ func (s *Staged) commit(ctx context.Context, writer *lake.Writer) error {
 	}
 	if unsynced, ok := errors.AsType[*lake.UnsyncedError](err); ok {
 		s.Run.Warnings = append(s.Run.Warnings, unsynced.Error())
-		return nil
+	} else if err != nil {
+		return err
 	}
-	return err
+	for _, c := range s.Changes {
+		keys.Keep(s.hashes(c.Name), s.staging.Dir, c.Files)
+	}
+	s.remember()
+	return nil
 }
 
 func (s *Staged) finish(err error) error { return s.finishAfter(err, time.Since(s.Run.Started)) }

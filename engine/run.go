@@ -16,10 +16,21 @@ import (
 	"tarn/engine/merge"
 	"tarn/engine/plan"
 	"tarn/engine/sqltext"
+	"tarn/lake"
 )
 
 // RunJob returns the job of running a transform, with values for its variables.
+// It starts from the last run's result where that is sure to give the same.
 func RunJob(t *catalog.Transform, values map[string]string) Job {
+	return runJob(t, values, (*Staged).findShortcut)
+}
+
+// FullRunJob is RunJob computing every row afresh.
+func FullRunJob(t *catalog.Transform, values map[string]string) Job {
+	return runJob(t, values, func(*Staged, *plan.Plan) (shortcut, error) { return shortcut{}, errors.New("a full run was asked for") })
+}
+
+func runJob(t *catalog.Transform, values map[string]string, find func(*Staged, *plan.Plan) (shortcut, error)) Job {
 	return Job{Operation: "run", Subject: t.Name, stage: func(ctx context.Context, s *Staged) error {
 		s.progress.phase("checking", 0, 0.02)
 		s.Run.Definition = string(t.Source)
@@ -32,13 +43,28 @@ func RunJob(t *catalog.Transform, values map[string]string) Job {
 		for _, warning := range p.Problems.Warnings() {
 			s.Run.Warnings = append(s.Run.Warnings, fmt.Sprintf("node %s: %s", warning.Node, warning.Message))
 		}
-		if err := s.db.Confine(ctx, p.Files); err != nil {
+		s.memo = &memo{Plan: planDigest(p), Read: map[string]mark{}}
+		for _, read := range reads(p) {
+			s.memo.Read[read.Name] = markOf(read.Object)
+		}
+		quick, why := find(s, p)
+		if err := s.db.Confine(ctx, slices.Concat(p.Files, quick.paths())); err != nil {
 			return err
 		}
 		if err := s.recordVariables(ctx, p); err != nil {
 			return err
 		}
-		return s.execute(ctx, p)
+		return s.executeBy(ctx, p, func() error {
+			if why == nil {
+				why = s.take(ctx, p, quick)
+			}
+			if why == nil || ctx.Err() != nil {
+				return ctx.Err()
+			}
+			s.Changes, s.Run.Outputs, s.findings = nil, nil, nil
+			s.Run.Way, s.Run.Why = catalog.Full, why.Error()
+			return s.stageOutputs(ctx, p)
+		})
 	}}
 }
 
@@ -72,24 +98,28 @@ func (s *Staged) recordVariables(ctx context.Context, p *plan.Plan) error {
 
 // execute stages every output of a sound plan.
 func (s *Staged) execute(ctx context.Context, p *plan.Plan) error {
+	return s.executeBy(ctx, p, func() error { return s.stageOutputs(ctx, p) })
+}
+
+func (s *Staged) executeBy(ctx context.Context, p *plan.Plan, stage func() error) error {
+	for _, n := range plan.Upstream(p.Goals()...) {
+		for _, read := range n.Reads {
+			s.recordInput(n, read)
+		}
+	}
 	stored := storedAbove(p.Goals()...)
 	for _, out := range p.Outputs {
 		if object, _ := s.Snapshot.Find(out.Name); object != nil {
 			stored = append(stored, object.Files.Without(stored)...)
 		}
 	}
-	return guarded(ctx, stored, func() error { return s.stageOutputs(ctx, p) })
+	err := guarded(ctx, stored, stage)
+	s.Run.Warnings = append(s.Run.Warnings, s.findings...)
+	return err
 }
 
 func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
-	nodes := plan.Upstream(p.Goals()...)
-	for _, n := range nodes {
-		for _, read := range n.Reads {
-			s.recordInput(n, read)
-		}
-	}
 	program := p.Program()
-
 	// Shared work, if there is any, is taken to be a third of the whole.
 	start := 0.02
 	for _, statement := range program.Setup {
@@ -100,9 +130,24 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 		}
 		start += step
 	}
+	if err := s.runChecks(ctx, plan.Upstream(p.Goals()...), program, start); err != nil {
+		return err
+	}
+	return s.writeEach(p, start, func(i int, target merge.Target, stored lake.Files, phase merge.Phase) (merge.Result, error) {
+		out := p.Outputs[i]
+		result, err := target.Apply(ctx, out, program.Query(out.Batch), stored, phase)
+		if fault, ok := errors.AsType[*merge.KeyError](err); ok {
+			err = explainKeys(ctx, s.db, p, out, fault)
+		}
+		return result, err
+	})
+}
+
+// runChecks fails on the first check that must, and adds what the others find to s.findings.
+func (s *Staged) runChecks(ctx context.Context, nodes []*plan.Node, program *plan.Program, done float64) error {
 	for _, n := range nodes {
 		for _, check := range n.Checks {
-			s.progress.phase(n.Name+": checking", start, start)
+			s.progress.phase(n.Name+": checking", done, done)
 			finding, err := runCheck(ctx, s.db, n, check, program.Query(check.Rows))
 			switch {
 			case err != nil:
@@ -110,17 +155,8 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 			case finding != "" && check.Severity != plan.Warn:
 				return errors.New(finding)
 			case finding != "":
-				s.Run.Warnings = append(s.Run.Warnings, finding)
+				s.findings = append(s.findings, finding)
 			}
-		}
-	}
-	share := (0.98 - start) / float64(max(len(p.Outputs), 1))
-	for i, out := range p.Outputs {
-		phase := func(doing string, from, to float64) {
-			s.progress.phase(out.Name.String()+": "+doing, start+share*(float64(i)+from), start+share*(float64(i)+to))
-		}
-		if err := s.write(ctx, p, out, program.Query(out.Batch), phase); err != nil {
-			return err
 		}
 	}
 	return nil
@@ -137,23 +173,27 @@ func (s *Staged) recordInput(n *plan.Node, read plan.Read) {
 	s.Run.Processed += read.Rows
 }
 
-func (s *Staged) write(ctx context.Context, p *plan.Plan, out *plan.Output, query string, phase merge.Phase) error {
-	change, err := s.change(out.Name)
-	if err != nil {
-		return err
+// writeEach has write stage the outputs in turn, and records what it did.
+func (s *Staged) writeEach(p *plan.Plan, done float64, write func(i int, target merge.Target, stored lake.Files, phase merge.Phase) (merge.Result, error)) error {
+	share := (0.98 - done) / float64(max(len(p.Outputs), 1))
+	for i, out := range p.Outputs {
+		change, err := s.change(out.Name)
+		if err != nil {
+			return err
+		}
+		result, err := write(i, s.target(out.Name, out.Definition), change.Files, func(doing string, from, to float64) {
+			s.progress.phase(out.Name.String()+": "+doing, done+share*(float64(i)+from), done+share*(float64(i)+to))
+		})
+		if err != nil {
+			return err
+		}
+		change.Definition, change.Files = out.Definition, result.Files
+		record := catalog.RunOutput{Object: out.Name.String(), Mode: string(out.Mode), Counts: result.Counts}
+		if p.Transform.File != "" {
+			record.Node = out.Node.Name
+		}
+		s.Run.Outputs = append(s.Run.Outputs, record)
 	}
-	result, err := merge.Apply(ctx, s.db, out, query, change.Files, phase)
-	if fault, ok := errors.AsType[*merge.KeyError](err); ok {
-		return explainKeys(ctx, s.db, p, out, fault)
-	} else if err != nil {
-		return err
-	}
-	change.Definition, change.Files = out.Definition, result.Files
-	record := catalog.RunOutput{Object: out.Name.String(), Mode: string(out.Mode), Counts: result.Counts}
-	if p.Transform.File != "" {
-		record.Node = out.Node.Name
-	}
-	s.Run.Outputs = append(s.Run.Outputs, record)
 	return nil
 }
 

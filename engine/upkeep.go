@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"tarn/catalog"
-	"tarn/engine/merge"
 	"tarn/lake"
 )
 
@@ -33,7 +32,7 @@ func CompactJob(name string) Job {
 		}
 		for i, o := range objects {
 			s.progress.phase(o.Name.String(), float64(i)/float64(len(objects)), float64(i+1)/float64(len(objects)))
-			files, err := merge.Compact(ctx, s.db, o.Definition, o.Files)
+			files, err := s.target(o.Name, o.Definition).Compact(ctx, o.Files)
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -220,7 +221,10 @@ func (t *transaction) takeIn(f File, dir string) (File, error) {
 	if err := errors.Join(disk.Sync(staged), reading.Wait()); err != nil {
 		return f, err
 	}
-	f.Path = filepath.Join(dir, dataFileName())
+	f.Path = filepath.Join(dir, filepath.Base(staged))
+	if _, err := os.Lstat(f.Path); err == nil || !isDataFileName(filepath.Base(staged)) {
+		f.Path = filepath.Join(dir, NewFileName())
+	}
 	return f, t.link(staged, f.Path)
 }
 

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"tarn/lake"
 )
 
@@ -47,6 +49,16 @@ func TestFailingAnyFileOperationLeavesTheOldStateOrTheNew(t *testing.T) {
 				return []lake.Change{a.Rearranged(lake.Files{stage(t, "a+b")})}, err
 			})
 		}, []string{"A=a+b", "B=c"}},
+		"deletion vectors": {func(t *testing.T, l *lake.Lake) error {
+			return commit(t, l, func(s *lake.Snapshot) ([]lake.Change, error) {
+				a, err := s.Object("A")
+				must(t, err)
+				files := slices.Clone(a.Files)
+				vectors, err := lake.StageVectors(t.TempDir(), roaring64.BitmapOf(1), roaring64.BitmapOf(0, 2))
+				files[0].Deleted, files[1].Deleted = vectors[0], vectors[1]
+				return []lake.Change{{Name: a.Name, Definition: words, Files: append(files, stage(t, "g"))}}, err
+			})
+		}, []string{"A=a{1} b{0,2} g", "B=c"}},
 		"vacuum": {vacuum, old},
 	} {
 		for _, fault := range []fault{oneError, diskFull, powerCut} {

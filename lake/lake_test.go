@@ -80,6 +80,9 @@ func content(o *lake.Object) (string, error) {
 	err := o.Files.Verify()
 	for _, f := range o.Files {
 		word, _ := os.ReadFile(f.Path)
+		if deleted, err := f.Deleted.Read(); err == nil && !deleted.IsEmpty() {
+			word = fmt.Append(word, deleted)
+		}
 		list = append(list, string(word))
 	}
 	return o.Name.String() + "=" + strings.Join(list, " "), err

@@ -124,7 +124,8 @@ func unneeded(log *tableLog, needed map[string]bool) (files Files, err error) {
 	return files, nil
 }
 
-func dataFileName() string { return "part-" + uuid.NewString() + ".parquet" }
+// NewFileName returns a name for a staged data file, which a commit keeps.
+func NewFileName() string { return "part-" + uuid.NewString() + ".parquet" }
 
 func isDataFileName(name string) bool {
 	id := strings.TrimSuffix(strings.TrimPrefix(name, "part-"), ".parquet")

@@ -33,7 +33,9 @@ type DB struct {
 	options Options
 	temp    string
 	pool    *sql.DB
+	failure error
 	marks   marks
+	take    func(Places) error // during EachPlace
 	// readable is what a confined instance may read.
 	readable []string
 	confined bool
@@ -60,10 +62,15 @@ func (db *DB) Scratch() (string, error) {
 	return db.options.Scratch, nil
 }
 
+// start starts the instance once. If that fails it stays failed, since it may be running unconfined.
 func (db *DB) start(ctx context.Context) error {
-	if db.conn != nil {
-		return nil
+	if db.conn == nil && db.failure == nil {
+		db.failure = db.open(ctx)
 	}
+	return db.failure
+}
+
+func (db *DB) open(ctx context.Context) error {
 	scratch, err := db.Scratch()
 	if err != nil {
 		return err
@@ -87,7 +94,7 @@ func (db *DB) start(ctx context.Context) error {
 	if err := db.registerFunctions(); err != nil {
 		return err
 	}
-	_, err = db.raw.ExecContext(context.WithoutCancel(ctx), db.settings(scratch), nil)
+	_, err = db.raw.ExecContext(context.WithoutCancel(ctx), db.settings(scratch)+db.confinement(), nil)
 	return err
 }
 
@@ -114,16 +121,24 @@ func (db *DB) settings(scratch string) string {
 // Confine limits the instance, for good, to its scratch folder and to reading
 // the given files. Call it before running SQL that a user wrote.
 func (db *DB) Confine(ctx context.Context, files []string) error {
-	if err := db.start(ctx); err != nil {
-		return err
+	if db.confined {
+		return errors.New("the instance is confined already")
 	}
-	db.confined, db.readable = true, files
+	if db.confined, db.readable = true, files; db.conn == nil {
+		return nil // it may never have to start
+	}
+	return db.Exec(ctx, db.confinement())
+}
+
+func (db *DB) confinement() string {
+	if !db.confined {
+		return ""
+	}
 	// DuckDB checks both the pattern that it is given and the path that it finds.
 	both := func(path string) string { return sqltext.String(path) + ", " + sqltext.String(sqltext.Glob(path)) }
-	return db.Exec(ctx, fmt.Sprintf(
-		"SET allowed_directories = [%s]; SET allowed_paths = [%s]; SET enable_external_access = false; "+
-			"SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true",
-		both(db.options.Scratch), sqltext.Each(files, ", ", both)))
+	return fmt.Sprintf("; SET allowed_directories = [%s]; SET allowed_paths = [%s]; SET enable_external_access = false; "+
+		"SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true",
+		both(db.options.Scratch), sqltext.Each(db.readable, ", ", both))
 }
 
 // Exec runs statements that return no rows.

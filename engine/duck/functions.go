@@ -33,7 +33,7 @@ var textFunctions = []textFunction{
 }
 
 func (db *DB) registerFunctions() error {
-	functions := []function{db.marked()}
+	functions := []function{db.marked(), db.taker()}
 	for _, f := range textFunctions {
 		functions = append(functions, function{
 			name: f.name, arguments: slices.Repeat([]duckdb.Type{duckdb.TYPE_VARCHAR}, f.arguments), result: duckdb.TYPE_VARCHAR, apply: f.overVector,

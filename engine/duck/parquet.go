@@ -3,6 +3,7 @@ package duck
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/google/uuid"
@@ -12,8 +13,9 @@ import (
 )
 
 // parquetOptions give up large dictionaries and bloom filters, which cost more
-// to write than they save a local reader.
-const parquetOptions = "FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, RETURN_STATS"
+// to write than they save a local reader. DuckDB writes a column of a row group
+// as one page, so small groups are what make a few rows cheap to read.
+const parquetOptions = "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, RETURN_STATS"
 
 // WriteFiles writes the rows of a query, which has the given fields, to new
 // Parquet files in the scratch folder: in parallel and in no particular order.
@@ -45,7 +47,10 @@ func (db *DB) write(ctx context.Context, query string, fields lake.Fields, optio
 	}
 	var files lake.Files
 	for _, row := range written.Cells {
-		if f := (lake.File{Path: row[0].Text, Rows: Integer(row[1]), Size: Integer(row[2]), Fields: len(fields)}); f.Rows > 0 {
+		f := lake.File{Path: filepath.Join(scratch, lake.NewFileName()), Rows: Integer(row[1]), Size: Integer(row[2]), Fields: len(fields)}
+		if err := os.Rename(row[0].Text, f.Path); err != nil {
+			return nil, err
+		} else if f.Rows > 0 {
 			files = append(files, f)
 		}
 	}

@@ -21,7 +21,7 @@ func (e *Explorer) Run(ctx context.Context, text string, this *Table) (*Table, e
 	find := func(name string) (*lake.Object, error) {
 		if this != nil && lake.SameName(name, This) {
 			files, err := this.files(ctx)
-			return &lake.Object{Definition: lake.Definition{Fields: this.fields}, Files: files}, errors.Join(err, this.queryable())
+			return &lake.Object{Definition: lake.Definition{Fields: this.fields}, Files: files.Files()}, errors.Join(err, this.queryable())
 		} else if this != nil && e.engine.Workspace == nil {
 			return nil, lake.Unknown("table", name, []string{This})
 		}

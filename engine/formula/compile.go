@@ -16,6 +16,8 @@ type Expr struct {
 	Type lake.Type
 	// Field is set if the value is just that field.
 	Field string
+	// Spells names a field that can be read back from the value, unless that is null.
+	Spells string
 	// Value is set if the value is known before any row is read.
 	Value *lake.Cell
 	// literal marks a value written in the formula, which may be read as another type.

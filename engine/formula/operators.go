@@ -1,7 +1,10 @@
 package formula
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"tarn/engine/sqltext"
 	"tarn/lake"
@@ -112,7 +115,23 @@ func unifyItem(n *node, item, list Expr) (Expr, Expr, error) {
 // concat joins values as text; a null makes the whole null.
 func concat(args []Expr) Expr {
 	text := lake.Text.Type()
-	return Expr{SQL: sqltext.Cast(sqltext.Each(args, " || ", func(e Expr) string { return AsText(e).SQL }), text), Type: text}
+	return Expr{SQL: sqltext.Cast(sqltext.Each(args, " || ", func(e Expr) string { return AsText(e).SQL }), text), Type: text, Spells: spelt(args)}
+}
+
+// spelt returns the field that can be read back from values joined as text: the
+// first that is not constant, if it is the only one or is an integer that no digit can follow.
+func spelt(args []Expr) string {
+	varies := func(e Expr) bool { return e.Value == nil }
+	first := slices.IndexFunc(args, varies)
+	if first < 0 {
+		return ""
+	}
+	e, rest := args[first], args[first+1:]
+	alone := !slices.ContainsFunc(rest, varies) && (e.Type.Kind == lake.Text || e.Type.Kind == lake.Integer)
+	if alone || e.Type.Kind == lake.Integer && !varies(rest[0]) && strings.IndexFunc(rest[0].Value.Text, func(r rune) bool { return !unicode.IsDigit(r) }) == 0 {
+		return cmp.Or(e.Field, e.Spells)
+	}
+	return ""
 }
 
 // timeUnits are the units of an interval, largest first.

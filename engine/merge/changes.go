@@ -20,6 +20,8 @@ const (
 	deleted
 	rejected
 	superseded
+	// unsure is an added row of a revision whose key is stored, perhaps for a row that the batch still has.
+	unsure
 )
 
 const (
@@ -27,6 +29,7 @@ const (
 	changesTable = lake.HiddenPrefix + "_changes"
 	fateColumn   = lake.HiddenPrefix + "_fate"
 	inBatch      = lake.HiddenPrefix + "_in_batch"
+	wasInBatch   = lake.HiddenPrefix + "_was_in_batch"
 )
 
 // on is the condition under which a row of the batch, b, meets a stored one, t.
@@ -34,21 +37,43 @@ func (m *merger) on() string {
 	return sqltext.Each(m.out.Match, " AND ", func(name string) string { return sqltext.Column("b", name) + " = " + sqltext.Column("t", name) })
 }
 
-// merge compares the batch with the stored rows, and rewrites only the files that it changes.
+// merge compares the batch with the stored rows, and writes only what changes.
 func (m *merger) merge(ctx context.Context) (lake.Files, error) {
 	m.phase("comparing", 0.5, 0.75)
-	if err := m.checkStored(ctx); err != nil {
+	stored, err := m.candidates(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := m.db.Exec(ctx, m.changesSQL()); err != nil {
+	if err := m.checkStored(ctx, stored); err != nil {
 		return nil, err
 	}
-	touched, err := m.tally(ctx)
+	if err := m.DB.Exec(ctx, m.changesSQL(stored)); err != nil {
+		return nil, err
+	}
+	lost, err := m.tally(ctx)
 	if err != nil || !m.counts.Changed() {
 		return m.stored, err
 	}
 	m.phase("writing", 0.75, 1)
-	return m.rewrite(ctx, touched)
+	return m.settle(ctx, lost)
+}
+
+// sweeps reports whether every stored row that the batch's files lack is deleted.
+func (m *merger) sweeps() bool { return m.out.DeleteMissing && m.revision == nil }
+
+// candidates returns a scan, with positions, of at least the stored rows that the batch bears on.
+func (m *merger) candidates(ctx context.Context) (string, error) {
+	sought := m.batch
+	if m.revision != nil {
+		sought = slices.Concat(sought, m.revision.gone)
+	}
+	// Past these, finding the rows first saves little, and takes much memory.
+	const share, most = 8, 4_000_000
+	if m.sweeps() || weight(m.stored...) <= m.small() || sought.Rows() > min(m.stored.Rows()/share+2, most) {
+		return sqltext.ScanPositions(m.fields, m.stored), nil
+	}
+	found, err := m.index(m.out.Match).Locate(ctx, m.stored, sought)
+	return sqltext.ScanAt(m.fields, m.stored, found), err
 }
 
 // newValue returns a field's value in a row that is written.
@@ -64,11 +89,11 @@ func (m *merger) newValue(name string) string {
 	}
 }
 
-func (m *merger) changesSQL() string {
+func (m *merger) changesSQL(stored string) string {
 	differs := "false"
 	for _, f := range m.fields.Without(m.out.Match...) {
-		if value, stored := m.newValue(f.Name), sqltext.Column("t", f.Name); value != stored {
-			differs += " OR " + value + " IS DISTINCT FROM " + stored
+		if value, old := m.newValue(f.Name), sqltext.Column("t", f.Name); value != old {
+			differs += " OR " + value + " IS DISTINCT FROM " + old
 		}
 	}
 	unmatched, changed := inserted, strconv.Itoa(updated)
@@ -84,80 +109,54 @@ func (m *merger) changesSQL() string {
 		b, t := sqltext.Column("b", modified), sqltext.Column("t", modified)
 		changed = fmt.Sprintf("CASE WHEN coalesce(%s < %s, %[2]s IS NOT NULL) THEN %d ELSE %d END", b, t, superseded, updated)
 	}
-	join := "LEFT"
-	if m.out.DeleteMissing {
+	batch, join, doubt := fmt.Sprintf("SELECT *, true AS %s FROM (%s)", inBatch, sqltext.Scan(m.fields, m.batch)), "LEFT", "false"
+	if m.sweeps() {
 		join = "FULL"
 	}
-	fate := fmt.Sprintf("CASE WHEN %s IS NULL THEN %d WHEN t.%s IS NULL THEN %d WHEN %s THEN %s ELSE %d END",
-		inBatch, deleted, sqltext.RowColumn, unmatched, differs, changed, unchanged)
+	if m.revision != nil {
+		if batch = m.revisedBatch(); !m.out.Distinct {
+			doubt = wasInBatch + " IS NULL"
+		}
+	}
+	fate := fmt.Sprintf("CASE WHEN %s IS NULL THEN %d WHEN t.%s IS NULL THEN %d WHEN %s THEN %d WHEN %s THEN %s ELSE %d END",
+		inBatch, deleted, sqltext.RowColumn, unmatched, doubt, unsure, differs, changed, unchanged)
 	values := sqltext.Each(m.fields, ", ", func(f lake.Field) string { return sqltext.As(m.newValue(f.Name), f.Name) })
 	return fmt.Sprintf(`SET preserve_insertion_order = false;
 CREATE OR REPLACE TEMP TABLE %s AS SELECT %s AS %s, t.%s, t.%s, %s
-FROM (SELECT *, true AS %s FROM (%s)) AS b %s JOIN (%s) AS t ON %s WHERE %[3]s <> %[12]d;
+FROM (%s) AS b %s JOIN (%s) AS t ON %s WHERE %[3]s <> %[11]d;
 SET preserve_insertion_order = true`,
-		changesTable, fate, fateColumn, sqltext.FileColumn, sqltext.RowColumn, values,
-		inBatch, sqltext.Scan(m.fields, m.batch), join, sqltext.ScanPositions(m.fields, m.stored), m.on(), unchanged)
+		changesTable, fate, fateColumn, sqltext.FileColumn, sqltext.RowColumn, values, batch, join, stored, m.on(), unchanged)
 }
 
-// tally counts the changes, and returns the places in m.stored of the files that lose rows.
-func (m *merger) tally(ctx context.Context) (touched []int, err error) {
-	rows, err := m.db.Rows(ctx, fmt.Sprintf("SELECT %s, %s, count(*) FROM %s GROUP BY ALL", fateColumn, sqltext.FileColumn, changesTable))
+// tally counts the changes, and returns how many rows each stored file loses.
+func (m *merger) tally(ctx context.Context) (lost []int64, err error) {
+	rows, err := m.DB.Rows(ctx, fmt.Sprintf("SELECT %s, %s, count(*) FROM %s GROUP BY 1, 2", fateColumn, sqltext.FileColumn, changesTable))
 	if err != nil {
 		return nil, err
 	}
-	var by [superseded + 1]int64
+	var by [unsure + 1]int64
+	lost = make([]int64, len(m.stored))
 	for _, row := range rows.Cells {
-		fate := duck.Integer(row[0])
-		if by[fate] += duck.Integer(row[2]); fate == updated || fate == deleted {
-			touched = append(touched, int(duck.Integer(row[1])))
+		fate, count := duck.Integer(row[0]), duck.Integer(row[2])
+		if by[fate] += count; fate == updated || fate == deleted {
+			lost[duck.Integer(row[1])] += count
 		}
 	}
-	c := &m.counts
+	if by[unsure] > 0 {
+		return nil, ErrUnsure
+	}
+	c, size := &m.counts, m.batch.Rows()
+	if m.revision != nil {
+		size += m.revision.kept
+	}
 	c.Inserted, c.Updated, c.Deleted, c.Rejected = by[inserted], by[updated], by[deleted], by[rejected]
 	c.Superseded += by[superseded]
-	c.Unchanged = m.batch.Rows() - c.Inserted - c.Updated - c.Rejected - by[superseded]
+	c.Unchanged = size - c.Inserted - c.Updated - c.Rejected - by[superseded]
 	if m.out.Mode == plan.Delete {
 		c.Unchanged -= c.Deleted
 	}
 	if m.out.Mode == plan.Upsert && !m.out.DeleteMissing {
-		c.NotInBatch = m.stored.Rows() - (m.batch.Rows() - c.Inserted)
+		c.NotInBatch = m.stored.Rows() - (size - c.Inserted)
 	}
-	return touched, nil
-}
-
-// rewrite writes the new rows together with what is left of the touched files.
-func (m *merger) rewrite(ctx context.Context, touched []int) (lake.Files, error) {
-	total := m.stored.Rows() + m.counts.Inserted - m.counts.Deleted
-	small := slices.DeleteFunc(slices.Clone(m.stored), func(f lake.File) bool { return !isSmall(f) })
-	var kept, replaced lake.Files
-	var places []int
-	for i, f := range m.stored {
-		if total <= smallRows || slices.Contains(touched, i) || len(small) >= mostSmallFiles && isSmall(f) {
-			replaced, places = append(replaced, f), append(places, i)
-		} else {
-			kept = append(kept, f)
-		}
-	}
-	survivors := fmt.Sprintf("SELECT %s FROM (%s) AS t ANTI JOIN (FROM %s WHERE %s IN (%d, %d)) AS c ON c.%s = list_extract([%s]::BIGINT[], t.%[7]s + 1) AND c.%[9]s = t.%[9]s",
-		sqltext.Columns("t", m.fields.Names()), sqltext.ScanPositions(m.fields, replaced), changesTable, fateColumn, updated, deleted,
-		sqltext.FileColumn, sqltext.Each(places, ", ", strconv.Itoa), sqltext.RowColumn)
-	written, err := write(ctx, m.db, m.out.Definition, survivors+"\nUNION ALL "+m.newRowsSQL(), total-kept.Rows())
-	return append(kept, written...), err
-}
-
-// newRowsSQL selects the inserted and updated rows, giving ids to those that need them.
-func (m *merger) newRowsSQL() string {
-	values := sqltext.Each(m.fields, ", ", func(f lake.Field) string {
-		name := sqltext.Ident(f.Name)
-		switch {
-		case !m.out.GenerateIDs || f.Name != m.out.Definition.Key[0]:
-			return name
-		case f.Type.Kind == lake.Text:
-			return "coalesce(" + name + ", uuid()::VARCHAR)"
-		default:
-			highest := fmt.Sprintf("(SELECT coalesce(max(%s), 0) FROM (%s))", name, sqltext.Scan(m.fields, slices.Concat(m.stored, m.batch)))
-			return fmt.Sprintf("coalesce(%s, %s + row_number() OVER (PARTITION BY %[1]s IS NULL ORDER BY %[3]s))", name, highest, sqltext.Columns("", m.fields.Names()))
-		}
-	})
-	return fmt.Sprintf("SELECT %s FROM %s WHERE %s IN (%d, %d)", values, changesTable, fateColumn, inserted, updated)
+	return lost, nil
 }

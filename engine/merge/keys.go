@@ -80,15 +80,15 @@ func AnyNull(key []string) string {
 	return "(" + sqltext.Each(key, " OR ", func(name string) string { return sqltext.Ident(name) + " IS NULL" }) + ")"
 }
 
-// CheckKey returns a *KeyError if the files hold a null or repeated key of the definition.
-func CheckKey(ctx context.Context, db *duck.DB, d lake.Definition, files lake.Files) error {
-	if len(d.Key) == 0 {
+// CheckKey returns a *KeyError if the files hold a null or repeated key.
+func (t Target) CheckKey(ctx context.Context, files lake.Files) error {
+	key := t.Definition.Key
+	if len(key) == 0 {
 		return nil
 	}
-	rows := sqltext.Scan(d.Fields, files)
-	fault, err := nullKeys(ctx, db, rows, d.Key)
+	fault, err := nullKeys(ctx, t.DB, sqltext.Scan(t.Definition.Fields, files), key)
 	if fault == nil && err == nil {
-		fault, err = repeatedKeys(ctx, db, rows, d.Key)
+		fault, err = t.repeatedKeys(ctx, files, key)
 	}
 	if fault != nil {
 		return fault
@@ -104,14 +104,14 @@ func nullKeys(ctx context.Context, db *duck.DB, rows string, key []string) (*Key
 	return &KeyError{Fault: NullKey, Fields: key, Count: count}, nil
 }
 
-// repeatedKeys first counts hashes, which is much quicker than grouping the keys and nearly always enough.
-func repeatedKeys(ctx context.Context, db *duck.DB, rows string, key []string) (*KeyError, error) {
-	rows = "FROM (" + rows + ") WHERE NOT " + AnyNull(key)
-	counts, err := db.Counts(ctx, "SELECT count(*), count(DISTINCT hash("+sqltext.Columns("", key)+")) "+rows)
-	if err != nil || counts[0] == counts[1] {
-		return nil, err
+// repeatedKeys first compares the hashes of many keys, which is much quicker than grouping them and nearly always enough.
+func (t Target) repeatedKeys(ctx context.Context, files lake.Files, key []string) (*KeyError, error) {
+	if files.Rows() > t.small()/8 {
+		if distinct, err := t.index(key).Distinct(ctx, files); distinct || err != nil {
+			return nil, err
+		}
 	}
-	return keysWithMoreRows(ctx, db, rows, key, RepeatedKey, 1)
+	return keysWithMoreRows(ctx, t.DB, "FROM ("+sqltext.Scan(t.Definition.Fields, files)+") WHERE NOT "+AnyNull(key), key, RepeatedKey, 1)
 }
 
 // keysWithMoreRows reports the keys that have more than a number of rows, if any do.
@@ -139,10 +139,10 @@ func (m *merger) checkBatch(ctx context.Context) error {
 	var fault *KeyError
 	var err error
 	if willGetIDs := m.out.GenerateIDs && lake.SameNames(match, m.out.Definition.Key); !willGetIDs {
-		fault, err = nullKeys(ctx, m.db, rows, match)
+		fault, err = nullKeys(ctx, m.DB, rows, match)
 	}
 	if fault == nil && err == nil && !m.out.Distinct {
-		fault, err = repeatedKeys(ctx, m.db, rows, match)
+		fault, err = m.repeatedKeys(ctx, m.batch, match)
 	}
 	if fault == nil {
 		return err
@@ -150,22 +150,22 @@ func (m *merger) checkBatch(ctx context.Context) error {
 	if fault.InBatch = true; fault.Fault != RepeatedKey || len(m.out.Winner) == 0 {
 		return fault
 	}
-	winners, err := m.db.WriteFiles(ctx, fmt.Sprintf("SELECT %s FROM (%s) QUALIFY %s OR row_number() OVER (PARTITION BY %s ORDER BY %s) = 1",
+	winners, err := m.DB.WriteFiles(ctx, fmt.Sprintf("SELECT %s FROM (%s) QUALIFY %s OR row_number() OVER (PARTITION BY %s ORDER BY %s) = 1",
 		sqltext.Columns("", m.fields.Names()), rows, AnyNull(match), sqltext.Columns("", match), m.out.Winner.SQL()), m.fields)
 	m.counts.Superseded, m.batch = m.batch.Rows()-winners.Rows(), winners
 	return err
 }
 
 // checkStored refuses the stored rows that the mode cannot be applied to.
-func (m *merger) checkStored(ctx context.Context) error {
+func (m *merger) checkStored(ctx context.Context, stored string) error {
 	fault, allowed := AmbiguousMatch, 1
 	if m.out.Mode == plan.Append {
 		fault, allowed = StoredKey, 0
 	} else if key := m.out.Definition.Key; len(key) > 0 && lake.HasNames(m.out.Match, key) {
 		return nil
 	}
-	matched := fmt.Sprintf("SELECT t.* FROM (%s) AS t SEMI JOIN (%s) AS b ON %s", sqltext.Scan(m.fields, m.stored), sqltext.Scan(m.fields, m.batch), m.on())
-	found, err := keysWithMoreRows(ctx, m.db, matched, m.out.Match, fault, allowed)
+	matched := fmt.Sprintf("SELECT t.* FROM (%s) AS t SEMI JOIN (%s) AS b ON %s", stored, sqltext.Scan(m.fields, m.batch), m.on())
+	found, err := keysWithMoreRows(ctx, m.DB, matched, m.out.Match, fault, allowed)
 	if found != nil {
 		return found
 	}

@@ -8,17 +8,25 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/duck"
+	"tarn/engine/keys"
 	"tarn/engine/plan"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
 
-// smallRows is the size up to which an object is kept as one file in key
-// order. Rewriting that much takes no noticeable time. Tests lower it.
-var smallRows int64 = 100_000
-
-// mostSmallFiles is how many small files a large object gathers before a write folds them together.
-const mostSmallFiles = 8
+// Target stages the files of one object.
+type Target struct {
+	DB *duck.DB
+	// Definition is the object's, afterwards.
+	Definition lake.Definition
+	// Hashes is the folder that keeps the hashes of its keys.
+	Hashes string
+	// Vectors allows deletion vectors.
+	Vectors bool
+	// Small is the weight up to which an object is kept as one file in key
+	// order, and from which its other sizes follow. Only tests set it.
+	Small int64
+}
 
 // Result is an object after an output.
 type Result struct {
@@ -30,19 +38,29 @@ type Result struct {
 type Phase func(doing string, from, to float64)
 
 type merger struct {
-	db     *duck.DB
+	Target
 	out    *plan.Output
 	fields lake.Fields
 	stored lake.Files
 	batch  lake.Files
 	phase  Phase
 	counts catalog.Counts
+	// revision is set if batch holds only what is new since an earlier one.
+	revision *revision
+}
+
+func (t Target) merger(out *plan.Output, stored lake.Files, phase Phase) *merger {
+	return &merger{Target: t, out: out, fields: t.Definition.Fields, stored: stored, batch: out.Staged, phase: phase}
+}
+
+func (t Target) index(key []string) keys.Index {
+	return keys.Index{DB: t.DB, Dir: t.Hashes, Fields: t.Definition.Fields, Key: key}
 }
 
 // Apply merges the rows of query, which is out.Batch, into the stored files.
 // If nothing changes it returns those same files. A fault in the keys is a *KeyError.
-func Apply(ctx context.Context, db *duck.DB, out *plan.Output, query string, stored lake.Files, phase Phase) (Result, error) {
-	m := &merger{db: db, out: out, fields: out.Definition.Fields, stored: stored, batch: out.Staged, phase: phase}
+func (t Target) Apply(ctx context.Context, out *plan.Output, query string, stored lake.Files, phase Phase) (Result, error) {
+	m := t.merger(out, stored, phase)
 	if err := m.stage(ctx, query); err != nil {
 		return Result{}, err
 	}
@@ -64,9 +82,9 @@ func (m *merger) stage(ctx context.Context, query string) (err error) {
 	switch {
 	case len(m.batch) > 0:
 	case len(m.out.Match) == 0 && m.out.Batch.Steady:
-		m.batch, err = m.db.WriteInOrder(ctx, query, m.out.Batch.Fields)
+		m.batch, err = m.DB.WriteInOrder(ctx, query, m.out.Batch.Fields)
 	default:
-		m.batch, err = m.db.WriteFiles(ctx, query, m.out.Batch.Fields)
+		m.batch, err = m.DB.WriteFiles(ctx, query, m.out.Batch.Fields)
 	}
 	return err
 }
@@ -82,8 +100,8 @@ func (m *merger) keyed(ctx context.Context) (files lake.Files, err error) {
 		files, err = m.merge(ctx)
 	}
 	// Rows matched on other fields may still collide on the key.
-	if key := m.out.Definition.Key; err == nil && m.counts.Changed() && !lake.SameNames(m.out.Match, key) {
-		err = CheckKey(ctx, m.db, m.out.Definition, files)
+	if err == nil && m.counts.Changed() && !lake.SameNames(m.out.Match, m.Definition.Key) {
+		err = m.CheckKey(ctx, files)
 	}
 	return files, err
 }
@@ -91,30 +109,18 @@ func (m *merger) keyed(ctx context.Context) (files lake.Files, err error) {
 // adopt makes the batch the object's files, rewriting it only to sort a small one or shed hidden fields.
 func (m *merger) adopt(ctx context.Context) (lake.Files, error) {
 	inOrder := len(m.out.Match) == 0 && m.out.Batch.Steady
-	if len(m.batch) == 0 || m.batch[0].Fields == len(m.fields) && (inOrder || m.batch.Rows() > smallRows) {
+	if len(m.batch) == 0 || m.batch[0].Fields == len(m.fields) && (inOrder || weight(m.batch...) > m.small()) {
 		return m.batch, nil
 	}
 	m.phase("writing", 0.9, 1)
-	return write(ctx, m.db, m.out.Definition, sqltext.Scan(m.fields, m.batch), m.batch.Rows())
-}
-
-// write stages about that many rows of an object: in one sorted file if they are few.
-func write(ctx context.Context, db *duck.DB, d lake.Definition, query string, rows int64) (lake.Files, error) {
-	if rows > smallRows {
-		return db.WriteFiles(ctx, query, d.Fields)
-	}
-	order := d.Key
-	if len(order) == 0 {
-		order = d.Fields.Names()
-	}
-	return db.WriteInOrder(ctx, "SELECT * FROM ("+query+") ORDER BY "+sqltext.Columns("", order), d.Fields)
+	return m.write(ctx, sqltext.Scan(m.fields, m.batch), weight(m.batch...))
 }
 
 // keyless appends or overwrites. With no key, a changed row counts as one deleted and one inserted.
 func (m *merger) keyless(ctx context.Context) (lake.Files, error) {
 	if m.out.Mode == plan.Overwrite && len(m.stored) > 0 {
 		m.phase("comparing", 0.4, 0.9)
-		gone, err := m.db.Count(ctx, "("+sqltext.Scan(m.fields, m.stored)+") EXCEPT ALL ("+sqltext.Scan(m.fields, m.batch)+")")
+		gone, err := m.DB.Count(ctx, "("+sqltext.Scan(m.fields, m.stored)+") EXCEPT ALL ("+sqltext.Scan(m.fields, m.batch)+")")
 		if err != nil {
 			return nil, err
 		}
@@ -127,5 +133,6 @@ func (m *merger) keyless(ctx context.Context) (lake.Files, error) {
 	if err != nil || m.out.Mode == plan.Overwrite {
 		return files, err
 	}
-	return fold(ctx, m.db, m.out.Definition, slices.Concat(m.stored, files), mostSmallFiles)
+	files = slices.Concat(m.stored, files)
+	return m.fold(ctx, files, m.crowded(files, mostSmallFiles))
 }

@@ -13,7 +13,6 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/enginetest"
-	"tarn/engine/merge"
 	"tarn/engine/plan"
 	"tarn/engine/sqltext"
 	"tarn/lake"
@@ -111,9 +110,9 @@ func stock(t testing.TB, e *engine.Engine) *lake.Object {
 
 func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
-		defer merge.SetSmallRows(rapid.SampledFrom([]int64{0, 2, 100}).Draw(rt, "small"))()
 		m := model{key: rapid.SampledFrom([][]int{{shop, bin}, {shop, bin}, {shop, bin}, nil}).Draw(rt, "key"), recordModified: rapid.Bool().Draw(rt, "modified")}
 		e := enginetest.New(t)
+		e.SmallObject = rapid.SampledFrom([]int64{-1, -1, 8, 0}).Draw(rt, "small")
 		enginetest.Do(t, e, m.create())
 		for range 6 {
 			// A run has one or two outputs to the object, and is all or nothing.
@@ -151,9 +150,9 @@ func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
 }
 
 func TestManyOneRowWritesLeaveFewFiles(t *testing.T) {
-	defer merge.SetSmallRows(20)()
 	for _, load := range []plan.Load{{Object: "Stock", Key: []string{"Id"}}, {Object: "Stock", Mode: plan.Append}} {
 		e := enginetest.New(t)
+		e.SmallObject = 10
 		for id := range 45 {
 			enginetest.Do(t, e, enginetest.Import(t, fmt.Sprintf("Id\n%d\n", id), load))
 		}

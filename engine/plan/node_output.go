@@ -63,13 +63,13 @@ func (s *output) build(b *builder, inputs []*Relation) *Relation {
 		s.settleMode(b, o)
 	}
 	o.Batch = b.part("batch", in.project(s.batchColumns(b, in, o, mapped)))
-	o.Distinct = len(o.Match) > 0 && o.Batch.uniqueOn(o.Match)
+	o.Distinct = len(o.Match) > 0 && o.Batch.distinctOn(o.Match)
 
 	b.node.Summary = strings.TrimSpace(string(o.Mode) + " " + o.Name.String())
 	b.node.Output, b.plan.Outputs = o, append(b.plan.Outputs, o)
 	result := in.project(mapped)
 	if len(o.Match) > 0 && lake.HasNames(o.Mapped, o.Match) {
-		result.Key, result.Unique = o.Match, o.Distinct
+		result.Key, result.Unique = o.Match, o.Batch.uniqueOn(o.Match)
 	}
 	return result
 }

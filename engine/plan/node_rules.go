@@ -79,7 +79,7 @@ func (s *rules) build(b *builder, inputs []*Relation) *Relation {
 	}
 	each := "unnest(list_filter([" + strings.Join(fired, ", ") + "], lambda __tarn_rule: __tarn_rule IS NOT NULL))"
 	result := in.project(b.addNew(columnsOf(in.Fields, ""), s.IDField, formula.Expr{SQL: each, Type: lake.Text.Type()}, in.gives("each rule that fires", reads...)))
-	if result.perRow = false; len(result.Fields) > len(in.Fields) && len(result.Key) > 0 {
+	if result.perRow, result.telling = false, nil; len(result.Fields) > len(in.Fields) && len(result.Key) > 0 {
 		result.Key = append(result.Key, s.IDField.Text)
 	} else {
 		result.Unique = false

@@ -101,7 +101,7 @@ func (b *builder) scanObject(object *lake.Object) *Relation {
 	b.mayRead(object.Files)
 	return &Relation{
 		Fields: object.Fields, SQL: sqltext.Scan(object.Fields, object.Files),
-		Key: object.Key, Unique: len(object.Key) > 0, Steady: true, scan: true, rows: object.Files.Rows(), stored: object.Name.String(),
+		Key: object.Key, Unique: len(object.Key) > 0, Steady: true, scan: true, object: object, rows: object.Files.Rows(), stored: object.Name.String(),
 	}
 }
 

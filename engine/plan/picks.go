@@ -125,7 +125,7 @@ func (b *builder) distinct(columns []column, line int, advice string) []column {
 }
 
 func computed(name string, e formula.Expr) column {
-	return column{Field: lake.Field{Name: name, Type: e.Type}, sql: e.SQL, source: e.Field}
+	return column{Field: lake.Field{Name: name, Type: e.Type}, sql: e.SQL, source: e.Field, spells: e.Spells}
 }
 
 func lineOf(words catalog.Words) int {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tarn/engine/sqltext"
+	"tarn/lake"
 )
 
 // Program is the SQL for some relations. Work that several of them share is
@@ -13,6 +14,8 @@ type Program struct {
 	Setup []Statement
 
 	kept map[*Relation]bool
+	// scan, if set, gives the rows that stand in for an object's.
+	scan func(*lake.Object) string
 }
 
 // Statement is SQL that prepares a relation.
@@ -59,7 +62,9 @@ func (r *Relation) copies(above map[*Relation]map[string]int) (counts map[string
 }
 
 // Compile returns the program for queries on roots, each of which is read once.
-func Compile(roots ...*Relation) *Program {
+func Compile(roots ...*Relation) *Program { return compile(nil, roots) }
+
+func compile(scan func(*lake.Object) string, roots []*Relation) *Program {
 	var order []*Relation
 	uses := map[*Relation]int{}
 	var visit func(*Relation)
@@ -75,7 +80,7 @@ func Compile(roots ...*Relation) *Program {
 		visit(root)
 	}
 
-	p := &Program{kept: map[*Relation]bool{}}
+	p := &Program{kept: map[*Relation]bool{}, scan: scan}
 	chain, copies := map[*Relation]int{}, map[*Relation]map[string]int{}
 	for _, r := range order {
 		for _, input := range r.Inputs {
@@ -91,17 +96,30 @@ func Compile(roots ...*Relation) *Program {
 }
 
 // Program returns the program of a run: every output's batch, and the checks on the way to it.
-func (p *Plan) Program() *Program {
-	var roots []*Relation
-	for _, n := range Upstream(p.Goals()...) {
+func (p *Plan) Program() *Program { return p.ProgramOver(p.Goals(), nil) }
+
+// ProgramOver is Program for some of the goals, reading what scan gives instead of each object.
+func (p *Plan) ProgramOver(goals []*Node, scan func(*lake.Object) string) *Program {
+	return compile(scan, roots(goals))
+}
+
+func roots(goals []*Node) (roots []*Relation) {
+	for _, n := range Upstream(goals...) {
 		for _, check := range n.Checks {
 			roots = append(roots, check.Rows)
 		}
+		if n.Output != nil {
+			roots = append(roots, n.Output.Batch)
+		}
 	}
-	for _, out := range p.Outputs {
-		roots = append(roots, out.Batch)
+	return roots
+}
+
+func (p *Program) sql(r *Relation) string {
+	if r.object != nil && p.scan != nil {
+		return p.scan(r.object)
 	}
-	return Compile(roots...)
+	return r.SQL
 }
 
 // Query returns a SELECT of one of the program's relations, for use after Setup.
@@ -117,12 +135,12 @@ func (p *Program) Query(r *Relation) string {
 			if !seen[input] && !p.kept[input] {
 				seen[input] = true
 				visit(input)
-				with = append(with, input.ref()+" AS NOT MATERIALIZED (\n  "+input.SQL+"\n)")
+				with = append(with, input.ref()+" AS NOT MATERIALIZED (\n  "+p.sql(input)+"\n)")
 			}
 		}
 	}
 	if visit(r); len(with) == 0 {
-		return r.SQL
+		return p.sql(r)
 	}
-	return "WITH " + strings.Join(with, ", ") + "\n" + r.SQL
+	return "WITH " + strings.Join(with, ", ") + "\n" + p.sql(r)
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,10 +26,14 @@ type Relation struct {
 
 	// scan marks a read of stored rows, which is cheaper to repeat than to keep.
 	scan bool
+	// object is set if SQL is just the scan of an object.
+	object *lake.Object
 	// rows is the number of rows of a scan.
 	rows int64
 	// columns are what SQL selects, if it computes or renames fields that a later filter could be moved above.
 	columns []column
+	// telling names fields in which no two rows have the same value, unless it is null.
+	telling []string
 	// perRow marks a relation with exactly one row for each of Inputs[0], in its order.
 	perRow bool
 	marked bool
@@ -42,7 +47,7 @@ func (r *Relation) ref() string { return sqltext.Ident(r.Name) }
 
 // subset returns a relation of some of r's rows, in their order.
 func (r *Relation) subset(sql string) *Relation {
-	return &Relation{Fields: r.Fields, SQL: sql, Inputs: []*Relation{r}, Key: r.Key, Unique: r.Unique, Steady: r.Steady, marked: r.marked}
+	return &Relation{Fields: r.Fields, SQL: sql, Inputs: []*Relation{r}, Key: r.Key, Unique: r.Unique, Steady: r.Steady, marked: r.marked, telling: r.telling}
 }
 
 // where returns the rows of r for which a condition is true.
@@ -56,6 +61,8 @@ type column struct {
 	sql string
 	// source names the input's field if the column is that field, unchanged.
 	source string
+	// spells names an input's field that can be read back from the column.
+	spells string
 	// origin is nil if the column is the source of the first input.
 	origin *Origin
 }
@@ -107,20 +114,31 @@ func follow(names []string, columns []column) []string {
 // project returns a relation with one row of columns for each row of r.
 func (r *Relation) project(columns []column) *Relation {
 	key := follow(r.Key, columns)
+	var telling []string
+	for _, c := range columns {
+		if name := cmp.Or(c.source, c.spells); name != "" && r.distinctOn([]string{name}) {
+			telling = append(telling, c.Name)
+		}
+	}
 	return &Relation{
 		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + r.carried() + " FROM " + r.ref(), Inputs: []*Relation{r},
-		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns, made: columns, marked: r.marked,
+		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns, made: columns, marked: r.marked, telling: telling,
 	}
 }
 
 // multiplied marks a projection that gives any number of rows for each of its input's.
 func (r *Relation) multiplied() *Relation {
-	r.Unique, r.perRow = false, false
+	r.Unique, r.perRow, r.telling = false, false, nil
 	return r
 }
 
 // uniqueOn reports whether no two rows can share their values of the fields.
 func (r *Relation) uniqueOn(names []string) bool { return r.Unique && lake.HasNames(names, r.Key) }
+
+// distinctOn is uniqueOn for the rows in which none of the fields is null.
+func (r *Relation) distinctOn(names []string) bool {
+	return r.uniqueOn(names) || slices.ContainsFunc(r.telling, func(name string) bool { return slices.Contains(names, name) })
+}
 
 // tieFields returns the fields that put rows in one order: the key, then the rest if needed.
 func (r *Relation) tieFields() []string {
@@ -165,7 +183,7 @@ func (r *Relation) Counted() (cheapest *Relation, rows int64, known bool) {
 // node show the same records in the same places.
 func (r *Relation) Page(offset, limit int64) *Relation {
 	page := *r
-	page.scan = false
+	page.scan, page.object = false, nil
 	if r.perRow {
 		page.Inputs = []*Relation{r.Inputs[0].Page(offset, limit)}
 		return &page

@@ -46,7 +46,7 @@ type Output struct {
 	Winner Order
 	// Batch has the object's fields, null where not mapped, and then any hidden ones that Winner needs.
 	Batch *Relation
-	// Distinct is true if the graph proves that no two rows of the batch share Match.
+	// Distinct is true if the graph proves that no two rows of the batch share Match, unless it is null.
 	Distinct bool
 	// Staged, if not empty, are files that already hold exactly the batch.
 	Staged lake.Files

@@ -29,27 +29,43 @@ func ScanPositions(fields lake.Fields, files lake.Files) string {
 }
 
 // ScanExcept is Scan for the rows that others, an earlier or later version of
-// the same object, lacks. It reads no more than it must: a file that both have
-// gives just the rows that only the others delete.
+// the same object, lacks. A file that both have gives just the rows that only the others delete.
 func ScanExcept(fields lake.Fields, files, others lake.Files) string {
-	s := scan{fields: fields, only: map[string]lake.Vector{}}
-	return s.sql(slices.DeleteFunc(files.Without(others), func(f lake.File) bool {
+	return scan{fields: fields, pick: func(f lake.File) (string, bool) {
 		theirs, shared := others.Find(f.Path)
-		s.only[f.Path] = theirs.Deleted
-		return shared && theirs.Deleted.Count == 0
-	}))
+		return marked(theirs.Deleted), !shared || theirs.Deleted.Count > 0 && theirs.Deleted != f.Deleted
+	}}.sql(files)
+}
+
+// ScanShared is Scan for the rows that ScanExcept leaves out.
+func ScanShared(fields lake.Fields, files, others lake.Files) string {
+	return scan{fields: fields, pick: func(f lake.File) (string, bool) {
+		theirs, shared := others.Find(f.Path)
+		return unmarked(theirs.Deleted), shared
+	}}.sql(files)
 }
 
 // ScanAt is ScanPositions for the rows at some positions, by path. Files with none are not opened.
-func ScanAt(fields lake.Fields, files lake.Files, only map[string]lake.Vector) string {
-	return scan{fields: fields, positions: true, only: only, onlyThose: true}.sql(files)
+func ScanAt(fields lake.Fields, files lake.Files, at map[string]lake.Vector) string {
+	return scan{fields: fields, positions: true, pick: func(f lake.File) (string, bool) { return marked(at[f.Path]), at[f.Path].Count > 0 }}.sql(files)
 }
 
 // Marked is the function, of a vector and a position, by which a scan applies a deletion vector.
 const Marked = "tarn_marked"
 
+// marked returns the condition that a vector holds a row, and unmarked the opposite. With no vector there is none.
 func marked(v lake.Vector) string {
+	if v.Count == 0 {
+		return ""
+	}
 	return fmt.Sprintf("%s(%s, file_row_number)", Marked, String(fmt.Sprintf("%d %d %s", v.Offset, v.Count, v.Path)))
+}
+
+func unmarked(v lake.Vector) string {
+	if v.Count == 0 {
+		return ""
+	}
+	return "NOT " + marked(v)
 }
 
 // ParseVector reads the first argument of Marked.
@@ -63,24 +79,20 @@ func ParseVector(text string) (v lake.Vector, err error) {
 type scan struct {
 	fields    lake.Fields
 	positions bool
-	// only limits some files to some of their rows. If onlyThose, the other files are left out.
-	only      map[string]lake.Vector
-	onlyThose bool
+	// pick, if set, says whether to read a file, and under what condition.
+	pick func(lake.File) (condition string, read bool)
 }
 
-// where returns the condition on the rows of a file, if there is one.
-func (s scan) where(f lake.File) string {
-	var conditions []string
-	if only := s.only[f.Path]; only.Count > 0 {
-		conditions = append(conditions, marked(only))
+// where returns the clause for the rows of a file, and whether to read it at all.
+func (s scan) where(f lake.File) (clause string, read bool) {
+	picked, read := "", true
+	if s.pick != nil {
+		picked, read = s.pick(f)
 	}
-	if f.Deleted.Count > 0 {
-		conditions = append(conditions, "NOT "+marked(f.Deleted))
+	if conditions := slices.DeleteFunc([]string{picked, unmarked(f.Deleted)}, func(c string) bool { return c == "" }); len(conditions) > 0 {
+		clause = " WHERE " + strings.Join(conditions, " AND ")
 	}
-	if len(conditions) == 0 {
-		return ""
-	}
-	return " WHERE " + strings.Join(conditions, " AND ")
+	return clause, read
 }
 
 // sql reads each run of files that hold the same fields apart, because
@@ -89,14 +101,15 @@ func (s scan) where(f lake.File) string {
 func (s scan) sql(files lake.Files) string {
 	var parts []string
 	for first, end := 0, 0; first < len(files); first = end {
-		if end++; s.onlyThose && s.only[files[first].Path].Count == 0 {
-			continue
+		where, read := s.where(files[first])
+		for end++; where == "" && end < len(files) && files[end].Fields == files[first].Fields; end++ {
+			if next, readNext := s.where(files[end]); next != "" || readNext != read {
+				break
+			}
 		}
-		where := s.where(files[first])
-		for where == "" && end < len(files) && files[end].Fields == files[first].Fields && s.where(files[end]) == "" {
-			end++
+		if read {
+			parts = append(parts, s.read(files[first:end], first, where))
 		}
-		parts = append(parts, s.read(files[first:end], first, where))
 	}
 	if len(parts) > 0 {
 		return strings.Join(parts, "\nUNION ALL ")
