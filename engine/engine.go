@@ -70,7 +70,7 @@ func (e *Engine) read(work func(env plan.Env) error) error {
 		return err
 	}
 	env := plan.Env{Workspace: e.Workspace, Snapshot: snapshot, DB: e.NewDB(), Now: time.Now()}
-	env.Cache = files.Cache{Dir: e.Workspace.Path(".tarn/cache/files"), ReadOnly: e.ReadOnly}
+	env.Cache = files.Cache{Dir: e.Workspace.Cache("files"), ReadOnly: e.ReadOnly}
 	if e.past != nil {
 		env.Now = e.past.run.Started
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"tarn/catalog"
+	"tarn/engine/files"
 	"tarn/engine/plan"
 	"tarn/engine/sqltext"
 	"tarn/lake"
@@ -20,7 +22,7 @@ type memo struct {
 	Run string `json:"run"`
 	// Plan stands for the plan and for the program that ran it.
 	Plan string `json:"plan"`
-	// Read holds the objects as the run found them, and Left its outputs' as it left them, by name.
+	// Read holds the objects and files as the run found them, and Left its outputs' as it left them, by name.
 	Read    map[string]mark     `json:"read"`
 	Left    map[string]mark     `json:"left"`
 	Outputs []catalog.RunOutput `json:"outputs"`
@@ -39,18 +41,32 @@ func markOf(o *lake.Object) mark {
 	if o == nil {
 		return mark{}
 	}
-	var files []string
+	var parts []string
 	for _, f := range o.Files {
-		files = append(files, fmt.Sprint(filepath.Base(f.Path), f.Size, f.Rows, filepath.Base(f.Deleted.Path), f.Deleted.Offset, f.Partition))
+		parts = append(parts, fmt.Sprint(filepath.Base(f.Path), f.Size, f.Rows, filepath.Base(f.Deleted.Path), f.Deleted.Offset, f.Partition))
 	}
-	slices.Sort(files)
-	return mark{o.Version, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", files, sqltext.Empty(o.Fields), o.Key, o.RecordModified)))}
+	slices.Sort(parts)
+	return mark{o.Version, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", parts, sqltext.Empty(o.Fields), o.Key, o.RecordModified)))}
 }
 
-// planDigest changes with each build of tarn too, since a mended function must reach every row.
-func planDigest(p *plan.Plan) string {
-	self, _ := os.Executable() // without it the plan alone is compared
-	return p.Digest() + " " + fingerprint(self)
+func readName(read plan.Read) string {
+	if read.Object == nil {
+		return "file:" + read.File
+	}
+	return read.Name
+}
+
+// newMemo notes what a run starts from.
+func (s *Staged) newMemo(ctx context.Context, p *plan.Plan) *memo {
+	self, _ := os.Executable() // a mended function must reach every row
+	m := &memo{Plan: p.Digest() + " " + fingerprint(self), Read: map[string]mark{}}
+	for _, read := range reads(p) {
+		if m.Read[readName(read)] = markOf(read.Object); read.Object == nil {
+			listing, _ := files.List(ctx, s.engine.Workspace.Path(read.File)) // with no identity it counts as changed
+			m.Read[readName(read)] = mark{Digest: listing.Identity(s.Run.Started)}
+		}
+	}
+	return m
 }
 
 func (e *Engine) memoPath(transform string) string {

@@ -43,10 +43,7 @@ func runJob(t *catalog.Transform, values map[string]string, find func(*Staged, *
 		for _, warning := range p.Problems.Warnings() {
 			s.Run.Warnings = append(s.Run.Warnings, fmt.Sprintf("node %s: %s", warning.Node, warning.Message))
 		}
-		s.memo = &memo{Plan: planDigest(p), Read: map[string]mark{}}
-		for _, read := range reads(p) {
-			s.memo.Read[read.Name] = markOf(read.Object)
-		}
+		s.memo = s.newMemo(ctx, p)
 		quick, why := find(s, p)
 		if err := s.db.Confine(ctx, slices.Concat(p.Files, quick.paths())); err != nil {
 			return err

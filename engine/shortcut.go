@@ -33,10 +33,11 @@ func (s *Staged) findShortcut(p *plan.Plan) (shortcut, error) {
 	}
 	before := map[lake.Name]*lake.Object{}
 	for _, read := range reads(p) {
-		o := read.Object
-		then := last.Read[o.Name.String()]
-		if then.Digest == markOf(o).Digest {
+		o, then := read.Object, last.Read[readName(read)]
+		if now := s.memo.Read[readName(read)]; now.Digest == then.Digest && now.Digest != "" {
 			continue
+		} else if o == nil {
+			return shortcut{}, fmt.Errorf("%s may have changed since run %s", read.File, last.Run)
 		}
 		past, err := o.At(then.Version)
 		if err != nil || markOf(past).Digest != then.Digest || past.Files.Without(o.Files).Check() != nil {
@@ -74,8 +75,6 @@ func (s *Staged) repeats(p *plan.Plan, last memo) error {
 		return errors.New("it reads the clock")
 	case p.Random || slices.ContainsFunc(p.Outputs, func(o *plan.Output) bool { return o.GenerateIDs }):
 		return errors.New("it makes ids or random values")
-	case slices.ContainsFunc(reads(p), func(read plan.Read) bool { return read.Object == nil }):
-		return errors.New("it reads a file")
 	case last.Plan != s.memo.Plan || len(last.Outputs) != len(p.Outputs):
 		return fmt.Errorf("its definition, its variables, an object's fields or tarn itself changed after run %s", last.Run)
 	}
@@ -125,7 +124,7 @@ func (s *Staged) stageChanges(ctx context.Context, p *plan.Plan, last memo, befo
 	}
 	goals := slices.DeleteFunc(p.Goals(), func(n *plan.Node) bool { return !reached[n] })
 	over := func(rows func(then, now lake.Files) (files, others lake.Files)) (*plan.Program, error) {
-		program := p.ProgramOver(goals, func(o *lake.Object) string {
+		program := plan.ProgramOver(goals, func(o *lake.Object) string {
 			if past := before[o.Name]; past != nil {
 				files, others := rows(past.Files, o.Files)
 				return sqltext.ScanExcept(o.Fields, files, others)

@@ -222,7 +222,7 @@ func (t *transaction) takeIn(f File, dir string) (File, error) {
 		return f, err
 	}
 	f.Path = filepath.Join(dir, filepath.Base(staged))
-	if _, err := os.Lstat(f.Path); err == nil || !isDataFileName(filepath.Base(staged)) {
+	if _, err := os.Lstat(f.Path); err == nil || !IsFileName(filepath.Base(staged)) {
 		f.Path = filepath.Join(dir, NewFileName())
 	}
 	return f, t.link(staged, f.Path)

@@ -229,7 +229,7 @@ func (e *DamageError) Error() string {
 	}
 	if e.InJournal {
 		remedy = "`tarn repair` restores it from the journal"
-	} else if isDataFileName(filepath.Base(e.Path)) {
+	} else if IsFileName(filepath.Base(e.Path)) {
 		remedy += ", or go back to before it was written with `tarn undo`; a version that `tarn vacuum` has cleared cannot be read"
 	}
 	return e.Path + " " + fault + "; " + remedy

@@ -113,7 +113,7 @@ func unneeded(log *tableLog, needed map[string]bool) (files Files, err error) {
 			return nil, err
 		}
 		for _, name := range names {
-			if _, _, checkpoint := delta.CheckpointPart(name); needed[name] || !checkpoint && !isDataFileName(name) {
+			if _, _, checkpoint := delta.CheckpointPart(name); needed[name] || !checkpoint && !IsFileName(name) {
 				continue
 			}
 			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil {
@@ -127,7 +127,8 @@ func unneeded(log *tableLog, needed map[string]bool) (files Files, err error) {
 // NewFileName returns a name for a staged data file, which a commit keeps.
 func NewFileName() string { return "part-" + uuid.NewString() + ".parquet" }
 
-func isDataFileName(name string) bool {
+// IsFileName reports whether tarn gave that name to a file of rows or of deletion vectors.
+func IsFileName(name string) bool {
 	id := strings.TrimSuffix(strings.TrimPrefix(name, "part-"), ".parquet")
 	_, vectors := delta.VectorFileID(name)
 	return vectors || name == "part-"+id+".parquet" && uuid.Validate(id) == nil

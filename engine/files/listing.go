@@ -53,6 +53,15 @@ func List(ctx context.Context, path string) (l Listing, err error) {
 	return l, nil
 }
 
+// Identity stands for the bytes that the files have held since a time. It is
+// empty if they were written too close to that time to be sure.
+func (l Listing) Identity(since time.Time) string {
+	if since.Sub(l.written) <= tick || l.Changed.After(since) {
+		return ""
+	}
+	return l.identity
+}
+
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b

@@ -36,9 +36,12 @@ type Index struct {
 
 const suffix = ".hashes"
 
-// name tells apart all that the hashes depend on. A data file's name is never used twice.
+// name tells apart all that the hashes depend on. A name from lake.NewFileName is never used twice.
 func (x Index) name(f lake.File) string {
 	about := duck.Version()
+	if !lake.IsFileName(filepath.Base(f.Path)) {
+		about += f.Path
+	}
 	for _, name := range x.Key {
 		field, _ := x.Fields.Find(name)
 		about += "\x00" + field.Name + "\x00" + field.Type.String()

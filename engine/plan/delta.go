@@ -61,7 +61,12 @@ func (p *Plan) Reach(changed func(*lake.Object) bool) (reached map[*Node]bool, o
 // formulas with the variables' values, its checks, and how it writes.
 func (p *Plan) Digest() string {
 	sum := sha256.New()
-	program := p.ProgramOver(p.Goals(), func(o *lake.Object) string { return fmt.Sprintf("%q %q %q", o.Name, o.Key, sqltext.Empty(o.Fields)) })
+	program := compile(func(r *Relation) string {
+		if r.stored != "" {
+			return fmt.Sprintf("%q %q %q", r.stored, r.Key, sqltext.Empty(r.Fields))
+		}
+		return r.SQL
+	}, roots(p.Goals()))
 	for _, statement := range program.Setup {
 		fmt.Fprintf(sum, "%q\n", statement.SQL)
 	}

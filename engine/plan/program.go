@@ -14,8 +14,8 @@ type Program struct {
 	Setup []Statement
 
 	kept map[*Relation]bool
-	// scan, if set, gives the rows that stand in for an object's.
-	scan func(*lake.Object) string
+	// sql gives a relation's own SQL, or what stands in for it.
+	sql func(*Relation) string
 }
 
 // Statement is SQL that prepares a relation.
@@ -62,9 +62,11 @@ func (r *Relation) copies(above map[*Relation]map[string]int) (counts map[string
 }
 
 // Compile returns the program for queries on roots, each of which is read once.
-func Compile(roots ...*Relation) *Program { return compile(nil, roots) }
+func Compile(roots ...*Relation) *Program {
+	return compile(func(r *Relation) string { return r.SQL }, roots)
+}
 
-func compile(scan func(*lake.Object) string, roots []*Relation) *Program {
+func compile(sql func(*Relation) string, roots []*Relation) *Program {
 	var order []*Relation
 	uses := map[*Relation]int{}
 	var visit func(*Relation)
@@ -80,7 +82,7 @@ func compile(scan func(*lake.Object) string, roots []*Relation) *Program {
 		visit(root)
 	}
 
-	p := &Program{kept: map[*Relation]bool{}, scan: scan}
+	p := &Program{kept: map[*Relation]bool{}, sql: sql}
 	chain, copies := map[*Relation]int{}, map[*Relation]map[string]int{}
 	for _, r := range order {
 		for _, input := range r.Inputs {
@@ -96,11 +98,16 @@ func compile(scan func(*lake.Object) string, roots []*Relation) *Program {
 }
 
 // Program returns the program of a run: every output's batch, and the checks on the way to it.
-func (p *Plan) Program() *Program { return p.ProgramOver(p.Goals(), nil) }
+func (p *Plan) Program() *Program { return Compile(roots(p.Goals())...) }
 
 // ProgramOver is Program for some of the goals, reading what scan gives instead of each object.
-func (p *Plan) ProgramOver(goals []*Node, scan func(*lake.Object) string) *Program {
-	return compile(scan, roots(goals))
+func ProgramOver(goals []*Node, scan func(*lake.Object) string) *Program {
+	return compile(func(r *Relation) string {
+		if r.object != nil {
+			return scan(r.object)
+		}
+		return r.SQL
+	}, roots(goals))
 }
 
 func roots(goals []*Node) (roots []*Relation) {
@@ -113,13 +120,6 @@ func roots(goals []*Node) (roots []*Relation) {
 		}
 	}
 	return roots
-}
-
-func (p *Program) sql(r *Relation) string {
-	if r.object != nil && p.scan != nil {
-		return p.scan(r.object)
-	}
-	return r.SQL
 }
 
 // Query returns a SELECT of one of the program's relations, for use after Setup.

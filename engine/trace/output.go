@@ -18,7 +18,7 @@ func (t *tracer) apply(out *plan.Output, query string, stored lake.Files) (resul
 	if t.err != nil {
 		return result, false
 	}
-	result, t.err = merge.Apply(t.ctx, t.db, out, query, stored, func(string, float64, float64) {})
+	result, t.err = merge.Target{DB: t.db, Definition: out.Definition}.Apply(t.ctx, out, query, stored, func(string, float64, float64) {})
 	if fault, isKey := errors.AsType[*merge.KeyError](t.err); isKey {
 		t.err = nil
 		t.note(Fails, t.stop.Rows, "the run would fail at %s: %v", out.Node.Name, fault)
