@@ -17,6 +17,7 @@ import (
 //	gives TRANSFORM NODE[=FILE]... [--set NAME=VALUE]...   the rows of FILE, by default NODE.csv
 //	gives-none TRANSFORM NODE[=FILE]...                    the header of that file, and no rows
 //	answers TRANSFORM FILE                                 at the node Answer, a TPC-H reference answer
+//	replace FILE OLD NEW                                   edits a file, as a user would
 var nodeCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 	"gives": func(ts *testscript.TestScript, negated bool, args []string) {
 		gives(ts, negated, args, func(lines []string) []string { return lines })
@@ -25,6 +26,13 @@ var nodeCommands = map[string]func(ts *testscript.TestScript, negated bool, args
 		gives(ts, negated, args, func(lines []string) []string { return lines[:1] })
 	},
 	"answers": answers,
+	"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+		text := ts.ReadFile(args[0])
+		if !strings.Contains(text, args[1]) {
+			ts.Fatalf("%s has no %q", args[0], args[1])
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
+	},
 }
 
 func linesOf(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }

@@ -12,6 +12,7 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/ingest"
+	"tarn/engine/trial"
 	"tarn/lake"
 )
 
@@ -26,8 +27,8 @@ type problemLine struct {
 func (a *app) checkCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "check [TRANSFORM|FEED...]",
-		Short:   "Find the faults in transforms and feeds, without running them",
-		Long:    "Checks the named transforms and feeds, or all of them, against the objects. It needs no variable's value.",
+		Short:   "Find the faults in transforms and feeds, and run their test cases",
+		Long:    "Checks the named transforms and feeds, or all of them, against the objects, and runs the cases under tests/.\nIt changes nothing, and needs no variable's value.",
 		Example: "  tarn check\n  tarn check \"Format Guest Phone Numbers\"",
 	}
 	values := setFlag(c)
@@ -37,6 +38,7 @@ func (a *app) checkCommand() *cobra.Command {
 			return err
 		}
 		var problems catalog.Problems
+		var sound, faulty []string
 		for _, t := range transforms {
 			own := values
 			if len(transforms) > 1 {
@@ -48,7 +50,17 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			if problems = append(problems, p.Problems...); p.Problems.Err() == nil {
 				a.say("%s: ok, %s", t.Name, english.Plural(len(p.Nodes), "node", ""))
+				sound = append(sound, t.Name)
+			} else {
+				faulty = append(faulty, t.Name)
 			}
+		}
+		// With no names given, a suite whose transform is gone is a fault too.
+		failed, err := a.runCases(ctx, e, func(transform string) bool {
+			return lake.HasName(sound, transform) || len(args) == 0 && !lake.HasName(faulty, transform)
+		})
+		if problems = append(problems, failed...); err != nil {
+			return err
 		}
 		for _, f := range feeds {
 			found, err := ingest.Check(ctx, e, f)
@@ -65,6 +77,27 @@ func (a *app) checkCommand() *cobra.Command {
 		return a.printProblems(problems)
 	})
 	return c
+}
+
+// runCases runs the suites of the transforms that are wanted.
+func (a *app) runCases(ctx context.Context, e *engine.Engine, wanted func(transform string) bool) (problems catalog.Problems, err error) {
+	suites, err := e.Workspace.Suites()
+	if err != nil {
+		return nil, err
+	}
+	for _, suite := range suites {
+		if !wanted(suite.Transform.Text) {
+			continue
+		}
+		failed, err := trial.Run(ctx, e, suite)
+		if err != nil {
+			return nil, err
+		}
+		if problems = append(problems, failed...); len(failed) == 0 {
+			a.say("%s: ok, %s", suite.File, english.Plural(len(suite.Cases), "case", ""))
+		}
+	}
+	return problems, nil
 }
 
 // toCheck returns the transforms and feeds of those names, or all of them. A name may be that of one of each.

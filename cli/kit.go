@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
@@ -20,6 +20,8 @@ type kitLine struct {
 	Objects    int    `csv:"objects"`
 	Transforms int    `csv:"transforms"`
 	Label      string `csv:"label"`
+	Installed  string `csv:"installed"`
+	Source     string `csv:"source"`
 }
 
 type itemLine struct {
@@ -32,40 +34,45 @@ type itemLine struct {
 	Description string `csv:"description"`
 }
 
-type stepLine struct {
-	Action string `csv:"action"`
-	Kind   string `csv:"kind"`
-	Name   string `csv:"name"`
-}
-
 func (a *app) kitCommand() *cobra.Command {
-	return group("kit", "Look at data kits and install them",
+	return group("kit", "Install, upgrade and share data kits",
 		&cobra.Command{
-			Use: "list", Short: "List the bundled kits", Example: "  tarn kit list", Args: arguments(0, 0),
-			RunE: a.do(func(context.Context, []string) error { return a.listKits() }),
+			Use: "list", Short: "List the bundled kits, and those that the workspace has", Example: "  tarn kit list", Args: arguments(0, 0),
+			RunE: a.do(func(ctx context.Context, _ []string) error { return a.listKits(ctx) }),
 		},
 		&cobra.Command{
-			Use: "show KIT [ITEM]", Short: "List a kit's objects and transforms, or show one", Args: arguments(1, 2),
-			Example: "  tarn kit show resort-guests\n  tarn kit show resort-guests Guests",
-			RunE:    a.do(func(_ context.Context, args []string) error { return a.showKit(args) }),
+			Use: "show KIT [ITEM]", Short: "List what a kit holds, or show one item", Long: kitSources, Args: arguments(1, 2),
+			Example: "  tarn kit show resort-guests\n  tarn kit show ../billing.zip Invoice",
+			RunE:    a.do(a.showKit),
 		},
-		a.kitInstallCommand())
+		a.kitInstallCommand(), a.kitUpgradeCommand(), a.kitPackCommand())
 }
 
-func (a *app) listKits() error {
-	all, err := kits.Bundled()
+const kitSources = "KIT is the name of a bundled or installed kit, a folder, a zip, a git URL (URL#REF or URL#REF:FOLDER),\n" +
+	"or the metadata folder of a Salesforce data kit."
+
+func (a *app) listKits(ctx context.Context) error {
+	workspace, err := a.optionalWorkspace()
+	if err != nil {
+		return err
+	}
+	all, err := kits.List(ctx, workspace)
 	if err != nil {
 		return err
 	}
 	var lines []kitLine
 	for _, k := range all {
-		lines = append(lines, kitLine{k.Name, k.Version, len(k.Objects), len(k.Transforms), k.Label})
+		lines = append(lines, kitLine{k.Name, k.Version, k.Objects, k.Transforms, k.Label, k.Installed, k.From()})
 	}
 	return printListing(a, lines)
 }
 
-func (a *app) showKit(args []string) error {
-	kit, err := kits.Open(args[0])
+func (a *app) showKit(ctx context.Context, args []string) error {
+	workspace, err := a.optionalWorkspace()
+	if err != nil {
+		return err
+	}
+	kit, err := kits.OpenIn(ctx, workspace, args[0])
 	if err != nil {
 		return err
 	}
@@ -81,8 +88,16 @@ func (a *app) showKit(args []string) error {
 		}
 		return lake.Unknown("item", args[1], kit.Items())
 	}
+	return a.printKit(kit)
+}
+
+func (a *app) printKit(kit *kits.Kit) error {
 	if a.format == tableFormat {
-		a.printFacts([]fact{{"kit", kit.Name + " " + kit.Version}, {"label", kit.Label}, {"about", ansi.Wordwrap(kit.Description, 72, "")}})
+		var requires []string
+		for _, r := range kit.Requires {
+			requires = append(requires, strings.TrimSuffix(r.Key.Text+" "+r.Value.Text, " 0"))
+		}
+		a.printFacts([]fact{{"kit", kit.Name + " " + kit.Version}, {"label", kit.Label}, {"about", ansi.Wordwrap(kit.Description, 72, "")}, {"requires", strings.Join(requires, ", ")}})
 	}
 	var lines []itemLine
 	for _, o := range kit.Objects {
@@ -94,66 +109,48 @@ func (a *app) showKit(args []string) error {
 	for _, f := range kit.Feeds {
 		lines = append(lines, itemLine{Kind: "feed", Name: f.Name, Label: f.Label, Description: strings.TrimSpace(f.Description)})
 	}
+	for _, s := range kit.Suites {
+		lines = append(lines, itemLine{Kind: "test cases", Name: s.Name, Description: english.Plural(len(s.Cases), "case", "") + " of " + s.Transform.Text})
+	}
+	for _, path := range kit.Files() {
+		lines = append(lines, itemLine{Kind: "file", Name: path})
+	}
+	defer a.sayNotes(kit)
 	return printListing(a, lines)
 }
 
-func (a *app) kitInstallCommand() *cobra.Command {
-	var request kits.Request
-	var changes kits.Choice
-	var dryRun bool
+func (a *app) sayNotes(kit *kits.Kit) {
+	for _, note := range kit.Notes {
+		a.say("note: %s", note)
+	}
+}
+
+func (a *app) kitPackCommand() *cobra.Command {
+	var request kits.Packing
 	c := &cobra.Command{
-		Use:   "install KIT [ITEM...]",
-		Short: "Create a kit's objects and transforms",
-		Long: "Installs the named items, or all of them, with the objects that they need. It never replaces anything.\n" +
-			"A transform is pointed at the kit's objects under whatever names they were given.",
-		Example: "  tarn kit install resort-guests --sample-data\n  tarn kit install resort-guests \"Guest Home Phone Numbers\" --as \"Home Phones\" --space crm",
+		Use:   "pack FOLDER|FILE.zip [ITEM...]",
+		Short: "Make a kit of the workspace",
+		Long: "Packs the named objects, transforms and feeds, or all of them, with the objects, files and test cases that they need.\n" +
+			"No object's rows are packed without --sample-data.",
+		Example: "  tarn kit pack ../billing.zip\n  tarn kit pack ../billing \"Monthly Totals\" --version 1.1.0 --sample-data --replace",
 		Args:    arguments(1, -1),
-		PreRunE: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 && (changes.As != "" || changes.Key != nil || changes.Types != nil) || len(args) == 1 && changes.Category != "" {
-				return errors.New("--as, --key and --type change one item, and --category the items named; name it after the kit")
-			}
-			return nil
-		},
 		RunE: a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
-			for _, changes.Item = range args[1:] {
-				request.Choices = append(request.Choices, changes)
+			request.Target, request.Items = args[0], args[1:]
+			observer, done := a.progress()
+			kit, err := kits.Pack(ctx, e, request, observer)
+			if done(); err != nil {
+				return fmt.Errorf("nothing was packed: %w", err)
 			}
-			return a.install(ctx, e, args[0], request, dryRun)
+			defer a.say("Packed %s %s into %s.", kit.Name, kit.Version, args[0])
+			return a.printKit(kit)
 		}),
 	}
 	flags := c.Flags()
-	flags.BoolVar(&request.SampleData, "sample-data", false, "load the sample rows into the kit's empty objects")
-	flags.StringVar(&changes.As, "as", "", "give the item another `NAME`")
-	flags.StringVar(&request.Space, "space", "", "the data `SPACE` of the objects")
-	categoryFlag(c, &changes.Category, "the category of the object")
-	namesFlag(c, &changes.Key, "key", "the primary key of the object, as `A,B`")
-	fieldsFlag(c, &changes.Types, "type", "change the type of a field, as `FIELD=TYPE`")
-	flags.BoolVar(&dryRun, "dry-run", false, "print the plan, and change nothing")
+	flags.StringVar(&request.Name, "name", "", "the kit's `NAME`; by default that of the folder or the file")
+	flags.StringVar(&request.Label, "label", "", "the kit's title, as `TEXT`")
+	flags.StringVar(&request.Version, "version", "", "the kit's `VERSION`, as in 1.2.0")
+	flags.StringVar(&request.Description, "description", "", "what the kit is for, as `TEXT`")
+	flags.BoolVar(&request.SampleData, "sample-data", false, "pack the objects' rows too, for anyone who gets the kit to see")
+	flags.BoolVar(&request.Replace, "replace", false, "overwrite the kit that is there")
 	return c
-}
-
-func (a *app) install(ctx context.Context, e *engine.Engine, name string, request kits.Request, dryRun bool) error {
-	kit, err := kits.Open(name)
-	if err != nil {
-		return err
-	}
-	p, err := kit.Plan(e, request)
-	if err != nil {
-		return err
-	}
-	if !dryRun {
-		observer, done := a.progress()
-		_, err = p.Apply(ctx, e, observer)
-		if done(); err != nil {
-			return fmt.Errorf("nothing was installed: %w", err)
-		}
-	}
-	var lines []stepLine
-	for _, s := range p.Steps {
-		lines = append(lines, stepLine{string(s.Action), s.Kind, s.Name})
-	}
-	if !p.Changes() {
-		a.say("It is all installed already.")
-	}
-	return printListing(a, lines)
 }

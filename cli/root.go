@@ -18,6 +18,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/kits"
 	"tarn/lake"
 )
 
@@ -149,6 +150,9 @@ func (a *app) optionalWorkspace() (*catalog.Workspace, error) {
 // engine returns the engine for a workspace, which may be nil.
 func (a *app) engine(workspace *catalog.Workspace) (*engine.Engine, error) {
 	e := &engine.Engine{Workspace: workspace, MemoryLimit: a.memoryLimit, ReadOnly: a.readOnly}
+	if err := kits.Recover(e); err != nil {
+		return nil, err
+	}
 	if a.asOf == "" || workspace == nil {
 		return e, nil
 	}

@@ -98,10 +98,12 @@ func ValuesFor(t *catalog.Transform, values map[string]string) map[string]string
 	return own
 }
 
-// CheckJob returns a job that writes nothing, and fails if a transform does
-// not fit the objects as the jobs before it leave them.
-func CheckJob(t *catalog.Transform) Job {
+// CheckJob returns a job that writes nothing, and fails if a transform does not fit the
+// objects as the jobs before it leave them. Those that others would create count as there.
+func CheckJob(t *catalog.Transform, others []*catalog.Transform) Job {
 	return Job{Operation: "check", Subject: t.Name, stage: func(ctx context.Context, s *Staged) error {
-		return plan.Build(ctx, t, s.env()).Problems.Err()
+		env := s.env()
+		_, env.Pending = checkInTurn(ctx, plan.Makers(t, others, env.Snapshot), env)
+		return plan.Build(ctx, t, env).Problems.Err()
 	}}
 }

@@ -30,6 +30,9 @@ func CreateJob(name lake.Name, d lake.Definition) Job {
 	}}
 }
 
+// Step returns a job that calls a function, to go Together with others.
+func Step(stage func(context.Context, *Staged) error) Job { return Job{stage: stage} }
+
 // DropJob returns the job of dropping an object. Its history stays.
 func DropJob(object string) Job {
 	return Job{Operation: "drop", Subject: object, stage: func(_ context.Context, s *Staged) error {

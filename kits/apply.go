@@ -3,9 +3,13 @@ package kits
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -14,74 +18,44 @@ import (
 
 // Apply carries a plan out, all or nothing. The record is nil if there was nothing to do.
 func (p *Plan) Apply(ctx context.Context, e *engine.Engine, observer engine.Observer) (run *catalog.Run, err error) {
+	if len(p.Conflicts) > 0 {
+		return nil, fmt.Errorf("there are conflicts in %s", english.Plural(len(p.Conflicts), "item", ""))
+	}
 	if err := e.Writable(); err != nil || !p.Changes() {
 		return nil, err
 	}
-	// Files go first, since the check of a transform may read them. The lake's
-	// commit comes last, as it is the one step that cannot be taken back here.
-	var undo []func() error
-	defer func() {
-		for i := 0; err != nil && i < len(undo); i++ {
-			err = errors.Join(err, undo[i]())
-		}
-	}()
-	for _, file := range p.files {
-		target := p.workspace.Path(file)
-		if err := p.extract(file, target); err != nil {
-			return nil, err
-		}
-		undo = append(undo, func() error { return os.Remove(target) })
+	j, err := openJournal(e.Workspace)
+	if err != nil {
+		return nil, err
 	}
-	for _, f := range p.feeds {
-		target := p.workspace.Path(f.File)
-		if err := create(target, f.Source); err != nil {
-			return nil, err
-		}
-		undo = append(undo, func() error { return os.Remove(target) })
+	defer func() { err = errors.Join(err, j.close()) }()
+	if _, err := j.lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, err
 	}
-	for _, t := range p.transforms {
-		if err := p.workspace.CreateTransform(t.Name, t.Source); err != nil {
-			return nil, err
-		}
-		undo = append(undo, func() error { return p.workspace.RemoveTransform(t.Name) })
+	if err := j.recover(); err != nil {
+		return nil, err
 	}
-
-	staging, err := p.workspace.Lake.Stage()
+	staging, err := e.Workspace.Lake.Stage()
 	if err != nil {
 		return nil, err
 	}
 	defer staging.Close() //nolint:errcheck // the next writer sweeps what is left
-	jobs := p.creates
-	for _, t := range p.transforms {
-		jobs = append(jobs, engine.CheckJob(t))
+
+	// Files go first, since the check of a transform may read them. The lake's commit comes last, and decides.
+	jobs, err := p.jobs(func(*catalog.Transform) bool { return true })
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range p.samples {
-		path := filepath.Join(staging.Dir, s.path)
-		if err := p.extract(s.path, path); err != nil {
+	jobs = append([]engine.Job{engine.Step(func(_ context.Context, s *engine.Staged) error { return j.begin(s.Run, p.writes) })}, jobs...)
+	for i, s := range p.samples {
+		file := filepath.Join(staging.Dir, strconv.Itoa(i), path.Base(s.path))
+		if err := errors.Join(os.Mkdir(filepath.Dir(file), 0o777), os.WriteFile(file, p.kit.files[s.path], 0o666)); err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, engine.ImportJob(engine.Import{Paths: []string{path}, Load: plan.Load{Object: s.into.String()}}))
+		jobs = append(jobs, engine.ImportJob(engine.Import{Paths: []string{file}, Load: plan.Load{Object: s.into.String()}}))
 	}
-	return e.Do(ctx, engine.Together("install", p.kit.Name, jobs...), observer)
-}
-
-// extract copies a file out of the kit, never over another.
-func (p *Plan) extract(path, target string) error {
-	data, err := fs.ReadFile(p.kit.folder, path)
-	if err != nil {
-		return err
+	if run, err = e.Do(ctx, engine.Together(p.operation(), p.kit.Name, jobs...), observer); err != nil {
+		return run, errors.Join(err, j.recover())
 	}
-	return create(target, data)
-}
-
-func create(target string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
+	return run, j.end()
 }

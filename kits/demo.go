@@ -18,7 +18,7 @@ const DemoDelivery = "files/deliveries/good/manifest.xml"
 
 // StartDemo loads the sample guests, and leaves the rest of their kit for the user to install.
 func StartDemo(ctx context.Context, e *engine.Engine, observer engine.Observer) error {
-	kit, err := Open(DemoKit)
+	kit, err := Open(ctx, DemoKit)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func StartDemo(ctx context.Context, e *engine.Engine, observer engine.Observer) 
 
 // InstallAll installs every bundled kit with its sample data, and returns the names of their transforms.
 func InstallAll(ctx context.Context, e *engine.Engine, observer engine.Observer) ([]string, error) {
-	all, err := Bundled()
+	all, err := Bundled(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func InstallAll(ctx context.Context, e *engine.Engine, observer engine.Observer)
 }
 
 func (k *Kit) installSamples(ctx context.Context, e *engine.Engine, choices []Choice, observer engine.Observer) (*Plan, error) {
-	p, err := k.Plan(e, Request{Choices: choices, SampleData: true})
+	p, err := k.Plan(ctx, e, Request{Choices: choices, SampleData: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,26 +1,12 @@
 package kits
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-	"path"
+	"context"
 	"slices"
-	"strings"
 
 	"tarn/catalog"
 	"tarn/lake"
 )
-
-func readFeeds(folder fs.FS) (feeds []*catalog.Feed, err error) {
-	files, err := fs.Glob(folder, "feeds/*.yaml")
-	for _, file := range files {
-		source, readErr := fs.ReadFile(folder, file)
-		feed := catalog.ParseFeed(strings.TrimSuffix(path.Base(file), ".yaml"), source)
-		feeds, err = append(feeds, feed), errors.Join(err, readErr, feed.Problems.Err())
-	}
-	return feeds, err
-}
 
 // Feed returns the kit's feed of that name, or nil.
 func (k *Kit) Feed(name string) *catalog.Feed {
@@ -31,26 +17,34 @@ func (k *Kit) Feed(name string) *catalog.Feed {
 }
 
 // planFeeds plans the feeds of the objects that are settled, with the transforms that they run.
-func (p *Plan) planFeeds() error {
+// One whose object the kit leaves to its first delivery comes with the whole kit.
+func (p *Plan) planFeeds(ctx context.Context) error {
 	for _, f := range p.kit.Feeds {
-		o := p.kit.Object(f.Object.Text)
-		if o == nil || p.names[o.Name] == (lake.Name{}) {
+		o, object := p.named(f.Object.Text), f.Object.Text
+		switch s := p.stands[o]; {
+		case s == nil && (o != nil || len(p.request.Choices) > 0):
 			continue
+		case s != nil && s.own && (len(s.fields) > 0 || !lake.SameNames(s.Key, o.Key)):
+			p.step(Keep, "feed", f.Name, "not installed: its deliveries have other fields or another key than your "+s.Name.String())
+			continue
+		case s != nil:
+			object = s.Name.String()
 		}
-		if _, err := os.Lstat(p.workspace.Path(f.File)); !errors.Is(err, fs.ErrNotExist) {
-			p.step(Keep, "feed", f.Name)
-			continue
+		if own, _ := p.snapshot.Object(object); own != nil && (o == nil || p.stands[o].own) {
+			p.noteUse(own.Name, "written by the feed "+f.Name)
 		}
 		for _, name := range f.Then.Texts() {
-			_, absent := p.workspace.Transform(name)
-			if t := p.kit.Transform(name); t != nil && absent != nil && !lake.HasName(p.Transforms, name) {
-				if err := p.transform(t, Choice{}); err != nil {
-					return err
-				}
+			if err := p.ensure(ctx, p.kit.Transform(name)); err != nil {
+				return err
 			}
 		}
-		p.step(Create, "feed", f.Name)
-		p.feeds = append(p.feeds, catalog.ParseFeed(f.Name, f.WithObject(p.names[o.Name].String())))
+		text, err := f.Retargeted(object, func(name string) string { return p.installed[p.kit.Transform(name)][0].name })
+		if path := definitionPath(feedsDir, f.Name); err == nil {
+			_, err = p.place(path, text, made{From: path})
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

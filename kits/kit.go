@@ -1,12 +1,11 @@
-// Package kits holds the bundled data kits, and installs their objects and
-// transforms: first as a plan, then all or nothing.
+// Package kits reads data kits, bundled or shared, and installs and upgrades
+// them: first as a plan, then all or nothing. It also packs a workspace as one.
 package kits
 
 import (
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,133 +14,95 @@ import (
 	"tarn/lake"
 )
 
-//go:embed bundled
-var bundled embed.FS
-
 // Kit is a set of objects and transforms that work together.
 type Kit struct {
 	Name, Label, Version, Description string
-	Objects                           []Object
-	Transforms                        []*catalog.Transform
-	// Feeds are installed along with their objects.
-	Feeds []*catalog.Feed
+	// Source is what Open takes to get the kit again.
+	Source string
+	// Requires are the kits whose objects it uses, and the least version of each.
+	Requires   catalog.Map[catalog.Word]
+	Objects    []Object
+	Transforms []*catalog.Transform
+	// Feeds are installed along with their objects, and Suites with their transforms.
+	Feeds  []*catalog.Feed
+	Suites []*catalog.Suite
+	// Notes say what was assumed or left out in reading a Salesforce data kit.
+	Notes []string
 
-	folder fs.FS
+	files tree
 }
+
+// tree is a kit's files, by path. It is held in memory, so that what is installed is what was planned.
+type tree map[string][]byte
+
+// under returns the paths in a folder, at any depth, in order.
+func (t tree) under(folder string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(name string) bool { return !strings.HasPrefix(name, folder+"/") })
+}
+
+// The parts of a kit. A workspace has the same folders, but for data.
+const (
+	manifestFile  = "kit.yaml"
+	transformsDir = "transforms"
+	feedsDir      = "feeds"
+	testsDir      = "tests"
+	filesDir      = "files"
+	dataDir       = "data"
+)
+
+var kitParts = []string{manifestFile, transformsDir, feedsDir, testsDir, filesDir, dataDir}
+
+func definitionPath(folder, name string) string { return folder + "/" + name + ".yaml" }
+
+func definitionName(file string) string { return strings.TrimSuffix(path.Base(file), ".yaml") }
 
 // Object is an object as a kit defines it.
 type Object struct {
+	// Name is Object or space.Object.
 	Name string
 	lake.Definition
 	// Sample is the path in the kit of its sample rows, if it has any.
 	Sample string
 }
 
-// manifest is kit.yaml.
-type manifest struct {
-	Label       string                  `yaml:"label" need:"true"`
-	Version     string                  `yaml:"version" need:"true"`
-	Description string                  `yaml:"description"`
-	Objects     catalog.Map[objectSpec] `yaml:"objects"`
+// FullName returns the name that the object has unless the user gives it another.
+func (o *Object) FullName() lake.Name {
+	name, _ := lake.ParseName(o.Name) // it was checked when the kit was read
+	return name
 }
 
-type objectSpec struct {
-	Label          string                        `yaml:"label"`
-	Description    string                        `yaml:"description"`
-	Category       string                        `yaml:"category" oneof:"profile engagement other"`
-	Key            catalog.Words                 `yaml:"key"`
-	EventTime      string                        `yaml:"event_time"`
-	RecordModified string                        `yaml:"record_modified"`
-	Fields         catalog.Map[catalog.Word]     `yaml:"fields" need:"true"`
-	Relationships  catalog.Map[relationshipSpec] `yaml:"relationships"`
-	Sample         string                        `yaml:"sample"`
-}
-
-type relationshipSpec struct {
-	Field  string `yaml:"field" need:"true"`
-	Object string `yaml:"object" need:"true"`
-}
-
-func bundledNames() []string {
-	entries, _ := bundled.ReadDir("bundled") // it is compiled in
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name()
-	}
-	return names
-}
-
-// Bundled returns the kits that come with tarn.
-func Bundled() ([]*Kit, error) {
-	var all []*Kit
-	for _, name := range bundledNames() {
-		kit, err := Open(name)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, kit)
-	}
-	return all, nil
-}
-
-// Open returns the bundled kit of that name.
-func Open(name string) (*Kit, error) {
-	names := bundledNames()
-	i := slices.IndexFunc(names, func(known string) bool { return lake.SameName(known, name) })
-	if i < 0 {
-		return nil, lake.Unknown("kit", name, names)
-	}
-	folder, err := fs.Sub(bundled, path.Join("bundled", names[i]))
+// read makes a kit of its files, or returns every fault in them. name is for a kit that gives itself none.
+func read(name string, files tree) (*Kit, error) {
+	k, err := readManifest(name, files[manifestFile])
 	if err != nil {
 		return nil, err
 	}
-	return read(names[i], folder)
-}
-
-func read(name string, folder fs.FS) (*Kit, error) {
-	source, err := fs.ReadFile(folder, "kit.yaml")
-	if err != nil {
-		return nil, err
-	}
-	var m manifest
-	if err := catalog.Decode(path.Join(name, "kit.yaml"), source, &m).Err(); err != nil {
-		return nil, err
-	}
-	kit := &Kit{Name: name, Label: m.Label, Version: m.Version, Description: strings.TrimSpace(m.Description), folder: folder}
-	for _, entry := range m.Objects {
-		d, err := entry.Value.definition()
-		if err != nil {
-			return nil, fmt.Errorf("kit %s, object %s: %w", name, entry.Key.Text, err)
+	k.files = files
+	var faults []error
+	for _, o := range k.Objects {
+		if _, ok := files[o.Sample]; o.Sample != "" && (!ok || !strings.HasPrefix(o.Sample, dataDir+"/")) {
+			faults = append(faults, fmt.Errorf("object %s: its sample, %s, is not a file in the kit's %s folder", o.Name, o.Sample, dataDir))
 		}
-		d.Origin = name + "/" + entry.Key.Text
-		kit.Objects = append(kit.Objects, Object{Name: entry.Key.Text, Definition: d, Sample: entry.Value.Sample})
 	}
-	if kit.Feeds, err = readFeeds(folder); err != nil {
-		return nil, err
-	}
-	files, err := fs.Glob(folder, "transforms/*.yaml")
-	for _, file := range files {
-		source, readErr := fs.ReadFile(folder, file)
-		err = errors.Join(err, readErr)
-		kit.Transforms = append(kit.Transforms, catalog.ParseTransform(strings.TrimSuffix(path.Base(file), ".yaml"), source))
-	}
-	return kit, err
-}
-
-func (s objectSpec) definition() (lake.Definition, error) {
-	d := lake.Definition{Label: s.Label, Description: strings.TrimSpace(s.Description), Key: s.Key.Texts(), EventTime: s.EventTime, RecordModified: s.RecordModified}
-	d.Category, _ = lake.ParseCategory(s.Category) // Checked fills in a blank
-	for _, f := range s.Fields {
-		t, err := lake.ParseType(f.Value.Text)
-		if err != nil {
-			return d, err
+	definitions := func(folder string, add func(name string, source []byte)) {
+		for _, file := range files.under(folder) {
+			if path.Ext(file) == ".yml" || path.Ext(file) == ".yaml" && path.Dir(file) != folder {
+				faults = append(faults, fmt.Errorf("%s would not be read; a definition is %s", file, definitionPath(folder, "NAME")))
+			} else if path.Ext(file) == ".yaml" {
+				faults = append(faults, lake.ValidFileName("definition", definitionName(file)))
+				add(definitionName(file), files[file])
+			}
 		}
-		d.Fields = append(d.Fields, lake.Field{Name: f.Key.Text, Type: t})
 	}
-	for _, r := range s.Relationships {
-		d.Relationships = append(d.Relationships, lake.Relationship{Name: r.Key.Text, Field: r.Value.Field, Object: r.Value.Object})
+	definitions(transformsDir, func(name string, source []byte) {
+		k.Transforms = append(k.Transforms, catalog.ParseTransform(name, source))
+	})
+	definitions(feedsDir, func(name string, source []byte) { k.Feeds = append(k.Feeds, catalog.ParseFeed(name, source)) })
+	definitions(testsDir, func(name string, source []byte) { k.Suites = append(k.Suites, catalog.ParseSuite(name, source)) })
+	if len(k.Items()) == 0 {
+		faults = append(faults, errors.New("it has no objects and no transforms"))
 	}
-	return d.Checked()
+	return k, errors.Join(append(faults, k.confined().Err())...)
 }
 
 // Items returns the names of the kit's objects, then of its transforms.
@@ -156,13 +117,19 @@ func (k *Kit) Items() []string {
 	return names
 }
 
+// Files returns the paths of the files that an install copies as they are.
+func (k *Kit) Files() []string { return k.files.under(filesDir) }
+
 // Object returns the kit's object of that name or label, or nil. A transform's name wins over a label.
 func (k *Kit) Object(name string) *Object {
-	byLabel := name != "" && k.Transform(name) == nil
-	if i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) || byLabel && lake.SameName(o.Label, name) }); i >= 0 {
-		return &k.Objects[i]
+	i := slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Name, name) })
+	if i < 0 && name != "" && k.Transform(name) == nil {
+		i = slices.IndexFunc(k.Objects, func(o Object) bool { return lake.SameName(o.Label, name) })
 	}
-	return nil
+	if i < 0 {
+		return nil
+	}
+	return &k.Objects[i]
 }
 
 // Transform returns the kit's transform of that name, or nil.
@@ -177,14 +144,14 @@ func (k *Kit) Transform(name string) *catalog.Transform {
 // whatever the user has called it, or nil. The latest made from it wins; failing
 // that, any object of the same name.
 func (o *Object) Installed(snapshot *lake.Snapshot) (*lake.Object, error) {
-	named, err := snapshot.Find(lake.Name{Space: lake.DefaultSpace, Object: o.Name})
-	if err != nil {
-		return nil, err
+	if made := o.copies(snapshot); len(made) > 0 {
+		return slices.MaxFunc(made, func(a, b *lake.Object) int { return a.Created.Compare(b.Created) }), nil
 	}
+	return snapshot.Find(o.FullName())
+}
+
+// copies returns the workspace's objects that were made from o.
+func (o *Object) copies(snapshot *lake.Snapshot) []*lake.Object {
 	all, _ := snapshot.Objects() // one that cannot be read cannot stand for anything
-	made := slices.DeleteFunc(all, func(other *lake.Object) bool { return other.Origin != o.Origin })
-	if len(made) == 0 {
-		return named, nil
-	}
-	return slices.MaxFunc(made, func(a, b *lake.Object) int { return a.Created.Compare(b.Created) }), nil
+	return slices.DeleteFunc(all, func(other *lake.Object) bool { return other.Origin != o.Origin })
 }

@@ -66,6 +66,27 @@ func Uses(t *catalog.Transform, snapshot *lake.Snapshot) (use Use) {
 	return use
 }
 
+// FileUse is a setting that names a file.
+type FileUse struct {
+	Node *Node
+	// Key is the setting's name.
+	Key  string
+	Path catalog.Word
+}
+
+// FilesNamed returns every setting of the plan's nodes that names a file.
+func (p *Plan) FilesNamed() (uses []FileUse) {
+	for _, n := range p.Nodes {
+		switch s := n.settings.(type) {
+		case *source:
+			uses = append(uses, FileUse{n, "file", s.File})
+		case *rules:
+			uses = append(uses, FileUse{n, "mapping", s.Mapping})
+		}
+	}
+	return slices.DeleteFunc(uses, func(use FileUse) bool { return !given(use.Path) })
+}
+
 func has(names []lake.Name, name lake.Name) bool { return slices.ContainsFunc(names, name.Same) }
 
 // feeds returns an object through which a transform must run before another.

@@ -88,11 +88,11 @@ func install(t *testing.T, name string) installed {
 		t.Fatal(err)
 	}
 	w := installed{t, &engine.Engine{Workspace: workspace}}
-	kit, err := kits.Open(name)
+	kit, err := kits.Open(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := kit.Plan(w.Engine, kits.Request{SampleData: true})
+	p, err := kit.Plan(t.Context(), w.Engine, kits.Request{SampleData: true})
 	if err == nil {
 		_, err = p.Apply(t.Context(), w.Engine, nil)
 	}

@@ -26,9 +26,9 @@ func (r *rows) askExport() {
 	}
 	(&dialog.Prompt{
 		Heading: "Export " + draw.Plural(view.Len(), "row") + " of " + draw.Plural(len(fields), "column") + " to", Value: name + ".csv",
-		Help: "The ending picks the format: .csv, .tsv, .json, .jsonl, .parquet or .xlsx.", Complete: completePath,
+		Help: "The ending picks the format: .csv, .tsv, .json, .jsonl, .parquet or .xlsx.", Complete: CompletePath,
 		Submit: func(text string) error {
-			path, err := typedPath(text)
+			path, err := TypedPath(text)
 			if err != nil {
 				return err
 			}
@@ -47,8 +47,8 @@ func (r *rows) askExport() {
 	}).Open(r.sh)
 }
 
-// typedPath returns the absolute path that a user means, with ~ for the home folder.
-func typedPath(text string) (string, error) {
+// TypedPath returns the absolute path that a user means, with ~ for the home folder.
+func TypedPath(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", errors.New("give the name of a file")
 	}
@@ -59,10 +59,10 @@ func typedPath(text string) (string, error) {
 	return filepath.Abs(text)
 }
 
-// completePath offers the folders and data files whose names start as the text's last part does.
-func completePath(text string, cursor int) (items []input.Suggestion) {
+// CompletePath offers the folders and data files whose names start as the text's last part does.
+func CompletePath(text string, cursor int) (items []input.Suggestion) {
 	dir, typed := filepath.Split(text[:cursor])
-	folder, _ := typedPath(dir + ".")
+	folder, _ := TypedPath(dir + ".")
 	entries, _ := explore.List(folder) // a folder that cannot be listed offers nothing
 	for _, e := range entries {
 		s := input.Suggestion{Text: filepath.Base(e.Path), Start: len(dir), Note: draw.Bytes(e.Size)}

@@ -72,7 +72,7 @@ func (b *Browser) Files() (tab ui.Screen, open func(path string)) {
 
 // goTo lists a folder, or opens a file from the folder that holds it.
 func (s *folder) goTo(text string, opened func(*table)) error {
-	path, err := typedPath(text)
+	path, err := TypedPath(text)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *folder) goTo(text string, opened func(*table)) error {
 }
 
 func (s *folder) askPath() {
-	(&dialog.Prompt{Heading: "Go to", Value: s.dir + string(filepath.Separator), Complete: completePath, Submit: func(text string) error {
+	(&dialog.Prompt{Heading: "Go to", Value: s.dir + string(filepath.Separator), Complete: CompletePath, Submit: func(text string) error {
 		return s.goTo(text, func(*table) {})
 	}}).Open(s.sh)
 }

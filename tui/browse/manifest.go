@@ -18,8 +18,8 @@ func (b *Browser) ManifestActions() []ui.Action {
 }
 
 func (b *Browser) askManifest() {
-	(&dialog.Prompt{Heading: "Ingest the manifest", Complete: completePath, Submit: func(text string) error {
-		path, err := typedPath(text)
+	(&dialog.Prompt{Heading: "Ingest the manifest", Complete: CompletePath, Submit: func(text string) error {
+		path, err := TypedPath(text)
 		if err == nil {
 			b.OpenManifest(path)
 		}

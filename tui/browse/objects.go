@@ -139,8 +139,8 @@ func (s *objects) selected() *lake.Object {
 func (s *objects) open() { s.show(s.explorer.Object(s.selected())) }
 
 func (s *objects) askImport() {
-	(&dialog.Prompt{Heading: "Import the file", Help: "CSV, JSON, Parquet or xlsx, or a folder of them.", Complete: completePath, Submit: func(text string) error {
-		path, err := typedPath(text)
+	(&dialog.Prompt{Heading: "Import the file", Help: "CSV, JSON, Parquet or xlsx, or a folder of them.", Complete: CompletePath, Submit: func(text string) error {
+		path, err := TypedPath(text)
 		if err == nil {
 			_, err = os.Stat(path)
 		}

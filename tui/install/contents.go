@@ -1,8 +1,8 @@
 package install
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -25,10 +25,20 @@ import (
 type contents struct {
 	list.Page[item]
 	*Installer
-	kit             *kits.Kit
-	reading, saving ui.Task
+	survey
+	kit     *kits.Kit
+	reading ui.Task
 	// advance moves the cursor to the next thing to install, once the list is read.
 	advance bool
+}
+
+// survey is how a kit stands in the workspace.
+type survey struct {
+	items []item
+	// own are the user's objects that no kit made.
+	own []string
+	// version is the one that is installed, or "".
+	version string
 }
 
 // item is an object or a transform of a kit.
@@ -39,7 +49,11 @@ type item struct {
 	use       plan.Use
 	// installed is its name in the workspace, or "".
 	installed string
+	// rows counts those of the object that stands for it.
+	rows int64
 }
+
+func isOtherVersion(c *contents) bool { return c.version != "" && c.version != c.kit.Version }
 
 func isNew(c *contents) bool {
 	it, ok := c.Selected()
@@ -56,6 +70,7 @@ var contentsKeys = ui.NewTable("A kit", []ui.Row[*contents]{
 	{Keys: "enter", Label: "open", Help: "Show the installed object or transform", Place: ui.Footer, When: isInstalled, Run: (*contents).open},
 	{Keys: "i", Label: "install again", Help: "Install another copy, under another name", Place: ui.Footer, Writes: true, When: isInstalled, Run: (*contents).ask},
 	{Keys: "I", Label: "install all", Help: "Install everything in the kit that the workspace lacks", Place: ui.Footer, Writes: true, Run: (*contents).askAll},
+	{Keys: "U", Label: "upgrade", Help: "Move the installed kit to this version, keeping your edits", Place: ui.Footer, Writes: true, When: isOtherVersion, Run: func(c *contents) { c.upgrade(c.kit) }},
 	{Keys: "t", Label: "definition", Help: "Show the transform's text", When: func(c *contents) bool { it, _ := c.Selected(); return it.transform != nil }, Run: func(c *contents) {
 		it, _ := c.Selected()
 		c.Shell.Push(dialog.NewPager(c.Shell, it.name, string(it.transform.Source)))
@@ -104,7 +119,7 @@ func (it item) look() lipgloss.Style {
 
 func describeItem(it item, width, height int) (string, []string) {
 	if it.object != nil {
-		return browse.Describe(&lake.Object{Name: lake.Name{Space: lake.DefaultSpace, Object: it.name}, Definition: it.object.Definition}, width, height)
+		return browse.Describe(&lake.Object{Name: it.object.FullName(), Definition: it.object.Definition}, width, height)
 	}
 	return it.name + " · " + draw.Plural(len(it.transform.Nodes), "node"), transforms.Describe(it.transform, it.use, width)
 }
@@ -118,6 +133,8 @@ func (c *contents) View(width, height int) string {
 	case !ok:
 	case c.Shell.Unwritable != "":
 		c.Hint = strings.ToUpper(c.Shell.Unwritable[:1]) + c.Shell.Unwritable[1:] + "."
+	case isOtherVersion(c):
+		c.Hint = "Version " + c.version + " is installed. U moves to this one."
 	case it.installed != "":
 		c.Hint = "This is installed. Enter opens it."
 	case it.object != nil:
@@ -129,42 +146,64 @@ func (c *contents) View(width, height int) string {
 }
 
 func (c *contents) Refresh() {
-	ui.Start(c.Shell, &c.reading, "Reading the workspace", func(context.Context, *ui.Progress) ([]item, error) {
-		return itemsOf(c.Engine, c.kit)
-	}, func(items []item, err error) {
+	ui.Start(c.Shell, &c.reading, "Reading the workspace", func(context.Context, *ui.Progress) (survey, error) {
+		return surveyOf(c.Engine, c.kit)
+	}, func(s survey, err error) {
 		c.Shell.Fail(err)
-		if c.SetItems(items); c.advance {
+		c.survey = s
+		if c.SetItems(s.items); c.advance {
 			c.Select(func(it item) bool { return it.installed == "" })
 		}
 		c.advance = false
 	})
 }
 
-func itemsOf(e *engine.Engine, kit *kits.Kit) (items []item, err error) {
-	for _, name := range kit.Items() {
-		items = append(items, item{name: name, object: kit.Object(name), transform: kit.Transform(name)})
+func surveyOf(e *engine.Engine, kit *kits.Kit) (s survey, err error) {
+	for i, o := range kit.Objects {
+		s.items = append(s.items, item{name: o.Name, object: &kit.Objects[i]})
+	}
+	for _, t := range kit.Transforms {
+		s.items = append(s.items, item{name: t.Name, transform: t})
 	}
 	if e.Workspace == nil {
-		return items, nil
+		return s, nil
 	}
 	snapshot, err := e.Snapshot()
 	if err != nil {
-		return items, err
+		return s, err
 	}
-	names, err := e.Workspace.TransformNames()
-	for i := range items {
-		if it := &items[i]; it.object == nil {
-			it.use = plan.Uses(it.transform, snapshot)
-			if at := slices.IndexFunc(names, func(name string) bool { return lake.SameName(name, it.name) }); at >= 0 {
-				it.installed = names[at]
-			}
-		} else if o, err := it.object.Installed(snapshot); err != nil {
-			return items, err
-		} else if o != nil && o.Origin == it.object.Origin {
-			it.installed = o.Name.String()
+	objects, _ := snapshot.Objects() // one that cannot be read cannot stand for anything
+	for _, o := range objects {
+		if o.Origin == "" {
+			s.own = append(s.own, o.Name.String())
 		}
 	}
-	return items, err
+	receipt, err := kits.FindReceipt(e.Workspace, kit.Name)
+	if err != nil {
+		return s, err
+	}
+	receipt = cmp.Or(receipt, &kits.Receipt{})
+	s.version = receipt.Version
+	for i := range s.items {
+		it := &s.items[i]
+		if it.transform != nil {
+			it.use = plan.Uses(it.transform, snapshot)
+			for _, name := range append(receipt.Copies(it.name), it.name) {
+				if t, absent := e.Workspace.Transform(name); absent == nil {
+					it.installed = t.Name
+				}
+			}
+		} else if own, _ := snapshot.Object(receipt.StandIn(it.name)); own != nil {
+			it.installed, it.rows = own.Name.String(), own.Files.Rows()
+		} else if o, err := it.object.Installed(snapshot); err != nil {
+			return s, err
+		} else if o != nil {
+			if it.rows = o.Files.Rows(); o.Origin == it.object.Origin {
+				it.installed = o.Name.String()
+			}
+		}
+	}
+	return s, nil
 }
 
 func (c *contents) open() {

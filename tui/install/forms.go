@@ -2,19 +2,14 @@ package install
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"tarn/catalog"
 	"tarn/kits"
 	"tarn/lake"
 	"tarn/tui/dialog"
-	"tarn/tui/draw"
 	"tarn/tui/grid"
-	"tarn/tui/ui"
 )
 
 func (c *contents) ask() {
@@ -41,8 +36,8 @@ func (c *contents) askAll() {
 
 func (c *contents) askObject(o *kits.Object) {
 	const other = "other…"
-	name := dialog.Text("Name", o.Name).WithHelp("The kit's transforms will use the object under this name.")
-	space := dialog.Text("Data space", lake.DefaultSpace).WithHelp("Objects of another space are written space.Object.")
+	name := dialog.Text("Name", o.FullName().Object).WithHelp("The kit's transforms will use the object under this name.")
+	space := dialog.Text("Data space", o.FullName().Space).WithHelp("Objects of another space are written space.Object.")
 	category := dialog.Choice("Category", dialog.Options(lake.CategoryNames...), string(o.Category)).WithHelp("Profile is for people and accounts, Engagement for events in time.")
 	key := dialog.Choices("Primary key", grid.FieldOptions(o.Fields), o.Key).WithHelp("The fields that identify a row. A key is unique and never null.")
 	key.Placeholder = "none"
@@ -81,86 +76,64 @@ func (c *contents) askObject(o *kits.Object) {
 
 // openForm asks how to install one item, or with no item all of them, and then shows the plan for a yes.
 func (c *contents) openForm(heading string, fields []*dialog.Field, choice kits.Choice, fill func(*kits.Request) error) {
-	request := func() (r kits.Request) {
-		if choice.Item != "" {
-			r.Choices = []kits.Choice{choice}
-		}
-		return r
-	}
-	samples := dialog.Toggle("Sample rows", false).WithHelp("Load the kit's invented rows into its objects that have none.")
-	if c.hasSamples(request()) {
+	it, _ := c.Selected()
+	involved := c.involved(choice)
+	samples := dialog.Toggle("Sample rows", false).WithHelp("Load the kit's sample rows into its objects that have none.")
+	if slices.ContainsFunc(involved, func(o item) bool { return o.object.Sample != "" && (o.rows == 0 || o.name == choice.Item) }) {
 		at := slices.IndexFunc(fields, func(f *dialog.Field) bool { return f.Label == "Field types" })
 		fields = slices.Insert(fields, (at+len(fields)+1)%(len(fields)+1), samples)
 	}
-	form := &dialog.Form{Heading: heading, Verb: "continue", Fields: fields}
-	form.Submit = func() error {
-		r := request()
-		r.SampleData = samples.On()
-		if err := fill(&r); err != nil {
-			return err
-		}
-		p, err := c.kit.Plan(c.Engine, r)
-		if err != nil {
-			return errors.New(strings.TrimSuffix(err.Error(), " with --as"))
-		} else if !p.Changes() {
-			return errors.New("that is installed already; give it another name or data space to have a second")
-		}
-		(&dialog.Confirm{Heading: heading + "?", Text: explain(p), Verb: "install", Yes: func() { c.apply(p, form) }}).Open(c.Shell)
-		return dialog.ErrPending
+	replace, standIns := dialog.Toggle("Replace", false).WithHelp("Overwrite your transforms, feeds and files where they differ from the kit's."), map[string]*dialog.Field{}
+	if choice.Item == "" && slices.ContainsFunc(c.items, func(it item) bool { return it.transform != nil && it.installed != "" }) || choice.Item != "" && it.transform != nil && it.installed != "" {
+		fields = append(fields, replace)
 	}
-	form.Open(c.Shell)
-}
-
-func (c *contents) hasSamples(r kits.Request) bool {
-	if len(r.Choices) > 0 && c.kit.Object(r.Choices[0].Item) != nil {
-		return c.kit.Object(r.Choices[0].Item).Sample != ""
-	}
-	r.SampleData = true
-	p, err := c.kit.Plan(c.Engine, r)
-	return err != nil || slices.ContainsFunc(p.Steps, func(s kits.Step) bool { return s.Action == kits.Load })
-}
-
-func explain(p *kits.Plan) string {
-	var lines []string
-	for _, s := range p.Steps {
-		line := string(s.Action) + " " + s.Kind + " " + s.Name
-		switch s.Action {
-		case kits.Create:
-			lines = append(lines, "+ "+line)
-		case kits.Load:
-			lines = append(lines, "+ load sample rows into "+s.Name)
-		case kits.Use:
-			lines = append(lines, "! use your own "+s.Kind+" "+s.Name)
-		default:
-			lines = append(lines, "= "+line)
+	const kitsOwn = "the kit's"
+	for _, o := range involved {
+		if len(c.own) == 0 || c.kit.Object(choice.Item) != nil || o.installed != "" {
+			continue
+		} else if len(standIns) == 0 {
+			fields = append(fields, dialog.Heading("Objects"))
 		}
-	}
-	// What changes comes first, where a long plan cannot push it out of view.
-	slices.SortStableFunc(lines, func(a, b string) int { return int(a[0]) - int(b[0]) })
-	return draw.Lines(lines...)
-}
-
-// apply leaves the form open to show a fault. Closing it turns the install back, if it is not too late.
-func (c *contents) apply(p *kits.Plan, form *dialog.Form) {
-	if c.saving.Running() {
-		return
-	}
-	form.Closed = c.saving.Interrupt
-	ui.Start(c.Shell, &c.saving, "Installing", func(ctx context.Context, progress *ui.Progress) (*catalog.Run, error) {
-		return p.Apply(ctx, c.Engine, progress.Observe)
-	}, func(_ *catalog.Run, err error) {
-		waiting := c.Shell.Dialog() == ui.Screen(form)
-		if c.Shell.Changed(); err != nil && waiting {
-			form.Fail(fmt.Errorf("nothing was installed: %w", err))
-			return
-		} else if c.Shell.Fail(err) {
-			return
+		options, value := dialog.Options(append([]string{kitsOwn}, c.own...)...), kitsOwn
+		if at := slices.IndexFunc(c.own, func(name string) bool { return lake.SameName(name, o.name) }); at >= 0 {
+			options, value = options[1:], c.own[at]
 		}
-		c.Shell.Dismiss(form)
-		if c.advance = true; waiting && len(p.Transforms) == 1 {
-			c.OpenTransform(p.Transforms[0]) // its graph says more than a message would
-			return
+		standIns[o.name] = dialog.Choice(o.name, options, value).WithHelp("Space picks an object of your own to stand for it. Its fields are matched next.")
+		fields = append(fields, standIns[o.name])
+	}
+	c.newChange(heading).ask(heading, fields, func() (kits.Request, error) {
+		r := kits.Request{SampleData: samples.On(), Replace: replace.On(), Map: map[string]string{}}
+		if choice.Item != "" {
+			r.Choices = []kits.Choice{choice}
 		}
-		c.Shell.Done("Installed")
+		for object, own := range standIns {
+			if own.Value() != kitsOwn && !lake.SameName(own.Value(), object) {
+				r.Map[object] = own.Value()
+			}
+		}
+		err := fill(&r)
+		return r, err
 	})
+}
+
+// involved returns the kit's objects that a choice is, or uses.
+func (c *contents) involved(choice kits.Choice) []item {
+	it, _ := c.Selected()
+	return slices.DeleteFunc(slices.Clone(c.items), func(o item) bool {
+		return o.object == nil || choice.Item != "" && o.name != choice.Item && !slices.ContainsFunc(slices.Concat(it.use.Reads, it.use.Writes), o.object.FullName().Same)
+	})
+}
+
+func (c *contents) newChange(heading string) *change {
+	return &change{
+		Installer: c.Installer, kit: c.kit, planner: (*kits.Kit).Plan, heading: heading, verb: "install", doing: "Installing", done: "installed",
+		idle: "that is installed already; give it another name or data space to have a second",
+		finish: func(p *kits.Plan, watched bool) {
+			if c.advance = true; watched && len(p.Transforms) == 1 {
+				c.OpenTransform(p.Transforms[0]) // its graph says more than a message would
+			} else {
+				c.Shell.Done("Installed")
+			}
+		},
+	}
 }
