@@ -109,6 +109,10 @@ func (d *decoder) syntaxError(err error) {
 			literalIndent = indent
 		} else if strings.HasPrefix(line[indent:], "\t") {
 			d.fail(i+1, "this line is indented with a tab; YAML takes only spaces")
+		} else if key, _, found := strings.Cut(line, ":\u00a0"); found && !strings.Contains(key, ": ") {
+			d.fail(i+1, "a no-break space follows the colon, as in text copied from a web page; type an ordinary space")
+		} else if strings.HasPrefix(line, "```") {
+			d.fail(i+1, "this line is a Markdown fence, which is not YAML; delete it")
 		} else if fixed, ok := correctLine(line); ok {
 			d.fail(i+1, "YAML cannot read this value unless it is quoted; write:\n    %s", fixed)
 		}

@@ -220,6 +220,10 @@ func (p *Plan) planSuites() error {
 			} else if c.name != t.Name {
 				name += " (" + c.name + ")"
 			}
+			if field := p.forgone(suite, c); field != "" {
+				p.step(Keep, "test cases", name, "not installed: they need "+field)
+				continue
+			}
 			text, err := suite.Retargeted(c.name, func(object, rows string) (string, string) {
 				if s := c.stands[p.named(object)]; s != nil {
 					return s.Name.String(), s.table(p.named(object), rows)
@@ -235,6 +239,22 @@ func (p *Plan) planSuites() error {
 		}
 	}
 	return nil
+}
+
+// forgone returns a field that some cases give values for and that the user does without, so that they could not hold; or "".
+func (p *Plan) forgone(suite *catalog.Suite, c *installed) string {
+	for _, one := range suite.Cases {
+		for _, given := range one.Value.Given {
+			header, _, _ := strings.Cut(given.Value.Text, "\n")
+			names, _ := lake.SplitList(header) // a case that cannot be read fails when it is run
+			for _, name := range names {
+				if s := c.stands[p.named(given.Key.Text)]; s != nil && s.field(name) == "" {
+					return name
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // csvCell finds a cell and what ends it. Cells are kept as written, as quotes tell empty text from null.

@@ -2,6 +2,7 @@ package kits
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"tarn/engine"
@@ -45,12 +46,15 @@ func InstallAll(ctx context.Context, e *engine.Engine, observer engine.Observer)
 
 func (k *Kit) installSamples(ctx context.Context, e *engine.Engine, choices []Choice, observer engine.Observer) (*Plan, error) {
 	p, err := k.Plan(ctx, e, Request{Choices: choices, SampleData: true})
-	if err != nil {
+	const touches = "the demo would touch your own object %s; give it a new folder"
+	if mismatch, ok := errors.AsType[*Mismatch](err); ok {
+		return nil, fmt.Errorf(touches, mismatch.Gaps[0].Own)
+	} else if err != nil {
 		return nil, err
 	}
 	for _, step := range p.Steps {
 		if step.Action == Use {
-			return nil, fmt.Errorf("the demo would touch your own object %s; give it a new folder", step.Name)
+			return nil, fmt.Errorf(touches, step.Name)
 		}
 	}
 	_, err = p.Apply(ctx, e, observer)

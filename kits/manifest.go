@@ -44,6 +44,8 @@ type relationshipSpec struct {
 // maxObjects bounds a kit. Every object is looked up among the others.
 const maxObjects = 1000
 
+var errTooManyObjects = fmt.Errorf("it has more than the limit of %d objects", maxObjects)
+
 // readManifest returns a kit that has no definitions yet.
 func readManifest(name string, source []byte) (*Kit, error) {
 	var m manifest
@@ -52,7 +54,7 @@ func readManifest(name string, source []byte) (*Kit, error) {
 		return nil, err
 	}
 	if len(m.Objects) > maxObjects {
-		return nil, fmt.Errorf("it has more than the limit of %d objects", maxObjects)
+		return nil, errTooManyObjects
 	}
 	note := func(line int, err error) {
 		if err != nil {

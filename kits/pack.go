@@ -259,7 +259,7 @@ func (p *packer) addFiles(pattern string) error {
 		}
 	}
 	for _, match := range matches {
-		files, err := readTree(context.Background(), root.FS(), filepath.Dir(match), []string{filepath.Base(match)})
+		files, err := readTree(context.Background(), root.FS(), filepath.Dir(match), within(filepath.Base(match)))
 		for name, data := range files {
 			err = errors.Join(err, p.addFile(underFiles(filepath.Join(filepath.Dir(match), name)), data))
 		}

@@ -139,11 +139,20 @@ func load(ctx context.Context, from fs.FS, name string) (*Kit, error) {
 	if root != "." {
 		name = path.Base(root)
 	}
-	files, err := readTree(ctx, from, root, kitParts)
+	wanted, reader := within(kitParts...), read
+	if _, err := fs.Lstat(from, path.Join(root, manifestFile)); err != nil {
+		wanted, reader = inDataKit, readDataKit
+	}
+	files, err := readTree(ctx, from, root, wanted)
 	if err != nil {
 		return nil, err
 	}
-	return read(name, files)
+	return reader(name, files)
+}
+
+// within returns a test for the paths that start with one of some names.
+func within(names ...string) func(string) bool {
+	return func(path string) bool { return slices.Contains(names, strings.Split(path, "/")[0]) }
 }
 
 // findRoot returns the highest folder that is a kit, as archives and repositories wrap one in others.
@@ -159,7 +168,7 @@ func findRoot(ctx context.Context, from fs.FS) (string, error) {
 				return "", fmt.Errorf("there is no kit among its first %d files; name the kit's own folder", maxEntries)
 			}
 			for _, entry := range entries {
-				if name := entry.Name(); name == manifestFile {
+				if name := entry.Name(); name == manifestFile || name == lakeObjectsDir || name == templatesDir {
 					roots = append(roots, folder)
 				} else if entry.IsDir() && !litter(name) {
 					below = append(below, path.Join(folder, name))
@@ -172,19 +181,18 @@ func findRoot(ctx context.Context, from fs.FS) (string, error) {
 			return "", fmt.Errorf("it holds several kits (%s); name the folder of one", strings.Join(roots, ", "))
 		}
 	}
-	return "", fmt.Errorf("it has no %s", manifestFile)
+	return "", fmt.Errorf("it has no %s, and no %s folder as a Salesforce data kit has", manifestFile, lakeObjectsDir)
 }
 
 // readTree reads some of the files and folders under root. It follows no link.
-func readTree(ctx context.Context, from fs.FS, root string, parts []string) (tree, error) {
+func readTree(ctx context.Context, from fs.FS, root string, wanted func(path string) bool) (tree, error) {
 	files, folded, left := tree{}, map[string]bool{}, int64(maxBytes)
 	err := fs.WalkDir(from, root, func(full string, entry fs.DirEntry, err error) error {
 		if err != nil || full == root || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		name := strings.TrimPrefix(full, root+"/")
-		part, _, _ := strings.Cut(name, "/")
-		skipped := !slices.Contains(parts, part) || litter(entry.Name())
+		skipped := !wanted(name) || litter(entry.Name())
 		switch {
 		case skipped && entry.IsDir():
 			return fs.SkipDir

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"tarn/catalog"
+	"tarn/engine/files/values"
 	"tarn/engine/formula"
 	"tarn/engine/records"
 	"tarn/engine/sqltext"
@@ -161,6 +162,11 @@ func (s *rules) mapSymbol(row mappingRow) error {
 	}
 	if mapped.Field = (catalog.Word{Text: norm.NFC.String(incoming.Text), Line: incoming.Line}); constant {
 		mapped.Field, mapped.Constant = catalog.Word{}, incoming
+	}
+	if kind := symbolKinds[mapped.Type]; constant && kind == lake.Date { // a spreadsheet respells a date when it saves the table
+		if mapped.Constant.Text, err = values.Date(incoming.Text); err != nil {
+			return err
+		}
 	}
 	r.Symbols = append(r.Symbols, catalog.Entry[symbol]{Key: catalog.Word{Text: row.Symbol, Line: s.Mapping.Line}, Value: mapped})
 	return nil

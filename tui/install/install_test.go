@@ -83,7 +83,7 @@ func TestAKitIsPackedSharedAndUpgraded(t *testing.T) {
 	user.Define("Big", big+"25\n")
 
 	author.Define("Big", "label: Big sales\n"+big+"20\n")
-	packs.Press("p", "ctrl+u").Type(zip).Press("tab", "tab", "tab").Type("1.1.0").Press("enter").See("already there").NotSee("--replace")
+	packs.Press("p", "ctrl+u").Type(zip).Press("tab", "tab", "tab").Type("1.1.0").Press("enter").See("Replace on").NotSee("--replace")
 	packs.Press("tab", "tab", "tab", "space", "enter").See("Packed")
 
 	d.Press("esc", "4", "G").SeeRow("shop", "1.0.0").Press("u", "enter").See("Amount > 25", "Amount > 20", "not settled").Sweep()

@@ -176,3 +176,14 @@ func inZone(wall time.Time, zone *time.Location) (time.Time, error) {
 	}
 	return found[0], nil
 }
+
+// Date reads one date, in any spelling that can mean only one day.
+func Date(text string) (string, error) {
+	v, p := Value{Form: Bare, Text: text}, &Profile{Want: lake.Date.Type()}
+	p.Observe(v)
+	cell, err := Decide([]*Profile{p}, Rules{})[0].Convert(v)
+	if err != nil || cell.Null {
+		return "", fmt.Errorf("%s is not a date, or could be more than one; write it like 2025-03-31", Excerpt(text))
+	}
+	return cell.Text, nil
+}
