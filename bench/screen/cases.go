@@ -65,18 +65,41 @@ func largeCell() scenario {
 	}
 }
 
+const wideRows = 100_000
+
 func wide(columns int) scenario {
-	const rows = 100_000
 	items := make([]string, columns)
 	for c := range items {
 		items[c] = fmt.Sprintf("i * (hash(i, %d) %% 10)::INTEGER + %[1]d AS c%[1]d", c)
 	}
+	items[0] = "i AS c0"
 	cell := func(c int) string { return fmt.Sprintf("c%d: %[1]d ", c) }
 	return scenario{
 		name: humanize.Comma(int64(columns)) + " columns", file: fmt.Sprintf("wide-%d.parquet", columns),
-		make: parquet(fmt.Sprintf("SELECT %s FROM range(%d) t(i)", strings.Join(items, ", "), rows)),
+		make: parquet(fmt.Sprintf("SELECT %s FROM range(%d) t(i)", strings.Join(items, ", "), wideRows)),
 		key:  "l", steps: columns - 1, after: cell, jump: "$", end: cell(columns - 1),
 	}
+}
+
+// wideDown goes down the wide file, whose first column is the row's number.
+func wideDown(columns int) scenario {
+	s, cell := wide(columns), func(n int) string { return fmt.Sprintf("c0: %d ", n) }
+	s.name, s.key, s.steps, s.after, s.jump, s.end = s.name+", going down", "j", wideRows, cell, "G", cell(wideRows-1)
+	return s
+}
+
+// busy types while a query that would take hours keeps every core at work.
+// Its first rows are the progress indicator, and its jump is Esc, which shows that the query was still running.
+func busy(s scenario) scenario {
+	s.before = [][2]string{{"", s.after(0)}, {"Q", "from this"}, {" where hash(Id) = (select max(hash(i)) from range(10000000000000) t(i)) --", ") --"}}
+	s.name, s.open, s.key, s.steps, s.jump, s.end = "keys during a slow query", "\r", "0", 40, "\x1b", "Cancelled"
+	s.after = func(n int) string {
+		if n == 0 {
+			return "Esc cancels"
+		}
+		return "--" + strings.Repeat("0", n)
+	}
+	return s
 }
 
 func manyObjects(count int) scenario {
@@ -90,31 +113,32 @@ func manyObjects(count int) scenario {
 	}
 }
 
-// stepping goes through a chain of formula nodes, each seen for the first time.
-func stepping(rows int, data string) scenario {
+// stepping goes through a chain of formula nodes over another scenario's file, each seen for the first time.
+// The source's rows show first.
+func stepping(source scenario, key, first string) scenario {
 	const nodes = 20
-	source, text := tall(rows), "nodes:\n  - name: N0\n    source: {object: Guests}\n"
+	text := "nodes:\n  - name: N0\n    source: {object: Guests}\n"
 	for n := 1; n <= nodes; n++ {
-		text += fmt.Sprintf("  - name: N%d\n    formula:\n      from: N%d\n      steps:\n        - set:\n            Note: concat('node', '%[1]d', '.')\n", n, n-1)
+		text += fmt.Sprintf("  - name: N%d\n    formula:\n      from: N%d\n      steps:\n        - set:\n            Mark: concat('node', '%[1]d', '.')\n", n, n-1)
 	}
 	shown := func(n int) string {
 		if n == 0 {
-			return "@example.com"
+			return first
 		}
 		return fmt.Sprintf("node%d.", n)
 	}
 	return scenario{
-		name: "stepping on " + source.name, file: fmt.Sprintf("stepping-%d", rows),
+		name: "stepping on " + source.name, file: "stepping-" + strings.TrimSuffix(source.file, ".parquet"),
 		make: func(ctx context.Context, path string) error {
 			workspace, err := catalog.Init(path)
 			if err != nil {
 				return err
 			}
-			load := engine.Import{Paths: []string{filepath.Join(data, source.file)}, Load: plan.Load{Object: "Guests", Key: []string{"Id"}}}
+			load := engine.Import{Paths: []string{filepath.Join(filepath.Dir(path), source.file)}, Load: plan.Load{Object: "Guests", Key: []string{key}}}
 			_, err = (&engine.Engine{Workspace: workspace}).Do(ctx, engine.ImportJob(load), nil)
 			return errors.Join(err, workspace.CreateTransform("Chain", []byte(text)))
 		},
-		before: [][2]string{{"", "Guests"}, {"3", "Chain"}}, open: "\r",
+		before: [][2]string{{"", "Guests"}, {"3", "never run"}}, open: "\r",
 		key: "}", steps: nodes - 1, after: shown, jump: "G", end: shown(nodes),
 	}
 }

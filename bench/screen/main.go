@@ -62,12 +62,14 @@ func run(ctx context.Context) (err error) {
 			return fmt.Errorf("-rows takes numbers of at least %d, not %q", presses, text)
 		}
 		if cases = append(cases, tall(rows)); len(cases) == 1 {
-			cases = append(cases, stepping(rows, *dataDir))
+			cases = append(cases, stepping(cases[0], "Id", "@example.com"), busy(cases[0]))
 		}
 	}
+	cases = append(cases, wide(*columns), wideDown(*columns), stepping(wide(*columns), "c0", "key integer"),
+		largeCell(), stepping(largeCell(), "Id", "@example.com"), manyObjects(*objects))
 	fmt.Printf("%d×%d terminal; medians of %d launches, up to %d keys each\n\n", width, height, *runs, presses)
 	fmt.Println("| Case | First rows | Key to frame | 99th percentile | Jump to the end | Peak memory | Sent while idle |\n|---|---|---|---|---|---|---|")
-	for _, c := range append(cases, wide(*columns), largeCell(), manyObjects(*objects)) {
+	for _, c := range cases {
 		if err := report(ctx, c); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}

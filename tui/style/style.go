@@ -41,8 +41,11 @@ type Palette struct {
 // serves until the terminal has said whether it is light or dark.
 var (
 	Basic = Palette{accent: lipgloss.Cyan, green: lipgloss.Green, yellow: lipgloss.Yellow, red: lipgloss.Red, blue: lipgloss.Cyan, purple: lipgloss.Magenta}
-	Dark  = indexed(80, 114, 221, 210, 111, 182, 245, 240, 237)
-	Light = indexed(24, 28, 130, 160, 26, 90, 242, 249, 254)
+	// BasicDark and BasicLight choose among those sixteen for a known background.
+	BasicDark  = Palette{accent: lipgloss.BrightCyan, green: lipgloss.BrightGreen, yellow: lipgloss.BrightYellow, red: lipgloss.BrightRed, blue: lipgloss.BrightCyan, purple: lipgloss.BrightMagenta}
+	BasicLight = Palette{accent: lipgloss.Blue, green: lipgloss.Green, yellow: lipgloss.Magenta, red: lipgloss.Red, blue: lipgloss.Blue, purple: lipgloss.Magenta}
+	Dark       = indexed(80, 114, 221, 210, 111, 182, 245, 240, 237)
+	Light      = indexed(24, 28, 130, 160, 26, 90, 242, 249, 254)
 )
 
 func indexed(c ...lipgloss.ANSIColor) Palette {

@@ -18,7 +18,7 @@ import (
 type terminal struct {
 	width, height int
 	profile       colorprofile.Profile
-	palette       *style.Palette // nil until the background is known
+	background    *tea.BackgroundColorMsg // nil until it is known
 	inTmux        bool
 	// echoes wait, in order, for the terminal's answers to WhenSeen.
 	echoes []func()
@@ -34,9 +34,7 @@ func (t *terminal) learn(msg tea.Msg) {
 		t.profile = msg.Profile
 		t.choosePalette()
 	case tea.BackgroundColorMsg:
-		if t.palette = &style.Light; msg.IsDark() {
-			t.palette = &style.Dark
-		}
+		t.background = &msg
 		t.choosePalette()
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
@@ -52,8 +50,17 @@ func (t *terminal) learn(msg tea.Msg) {
 }
 
 func (t *terminal) choosePalette() {
-	if t.palette != nil && t.profile >= colorprofile.ANSI256 {
-		style.Use(*t.palette)
+	if t.background == nil {
+		return
+	}
+	light, dark := style.Light, style.Dark
+	if t.profile < colorprofile.ANSI256 {
+		light, dark = style.BasicLight, style.BasicDark
+	}
+	if t.background.IsDark() {
+		style.Use(dark)
+	} else {
+		style.Use(light)
 	}
 }
 
