@@ -156,3 +156,11 @@ func (r *Run) Totals() (total Counts) {
 	}
 	return total
 }
+
+// Manner says which way a transform's run took, and why. It is "" for any other run.
+func (r *Run) Manner() string {
+	if r.Why == "" {
+		return string(r.Way)
+	}
+	return string(r.Way) + ", as " + r.Why
+}

@@ -113,6 +113,7 @@ func (a *app) showRun(r *catalog.Run) error {
 			{"run", fmt.Sprintf("%s: %s %s", r.ID, r.Operation, r.Subject)}, {"status", string(r.Status)}, {"error", r.Error},
 			{"started", timestamp(r.Started)}, {"took", r.Duration().String()}, {"processed", rowCount(r.Processed)},
 		}
+		facts = append(facts, fact{"way", r.Manner()})
 		if d := r.Delivery; d != nil {
 			facts = append(facts, fact{"manifest", d.Manifest}, fact{"feed", d.Feed}, fact{"loaded by", d.LoadedBy}, fact{"rejects", d.Rejects})
 		}

@@ -32,3 +32,10 @@ func TestAPastRunIsCountedAndSteppedThroughAsItWas(t *testing.T) {
 	d.Press("5", "j", "N").SeeRow("Large", "filter", "3", "2").Sweep()
 	d.Press("j", "enter").See("Amount >= 20", "exactly 2 rows").NotSee("east")
 }
+
+func TestARunSaysWhichWayItTookAndCanBeMadeInFull(t *testing.T) {
+	w := workspace(t, large)
+	d := open(t, w).Press("R", "y", "R").See("skipped, as nothing has changed since run 2", "F run in full")
+	d.Press("F").See("Run 4 completed", "full, as a full run was asked for").SeeRow("Large", "0", "0", "2", "0")
+	d.Press("esc", "5", "j", "enter").See("Run 3", "skipped").Press("F").See("Run 5 completed", "a full run was asked for")
+}

@@ -49,22 +49,41 @@ var attemptKeys = ui.NewTable("Run Now", []ui.Row[*attempt]{
 		}
 	}},
 	{Keys: "esc n q ctrl+c", Label: "cancel", Help: "Stop, and write nothing", Place: ui.Footer, When: in(staging, asking, committing), Run: (*attempt).cancel},
-	{Keys: "R r f5", Label: "run again", Help: "Run the transform again", Place: ui.Footer, When: func(a *attempt) bool { return a.phase == ended && a.transform != nil }, Run: func(a *attempt) {
-		a.withValues(a.transform, a.values, func(values map[string]string) {
-			a.values, a.job = values, engine.RunJob(a.transform, values)
-			a.stage()
-		})
-	}},
+	{Keys: "R r f5", Label: "run again", Help: "Run the transform again", Place: ui.Footer, When: func(a *attempt) bool { return a.phase == ended && a.transform != nil }, Run: func(a *attempt) { a.again(engine.RunJob) }},
+	{Keys: "F", Label: "run in full", Help: "Work every row out afresh, taking nothing from the last run", Place: ui.Footer, When: (*attempt).tookShortcut, Run: func(a *attempt) { a.again(engine.FullRunJob) }},
 })
+
+// jobMaker is engine.RunJob or engine.FullRunJob.
+type jobMaker func(*catalog.Transform, map[string]string) engine.Job
+
+func (a *attempt) again(job jobMaker) {
+	a.withValues(a.transform, a.values, func(values map[string]string) {
+		a.values, a.job = values, job(a.transform, values)
+		a.stage()
+	})
+}
+
+func (a *attempt) tookShortcut() bool {
+	return a.phase != committing && a.record != nil && (a.record.run.Way == catalog.Incremental || a.record.run.Way == catalog.Skipped)
+}
 
 func in(phases ...phase) func(*attempt) bool {
 	return func(a *attempt) bool { return slices.Contains(phases, a.phase) }
 }
 
 // RunNow runs a transform, first asking for its variables if it has any. values are those to offer.
-func (r *Runner) RunNow(t *catalog.Transform, values map[string]string) {
+func (r *Runner) RunNow(t *catalog.Transform, values map[string]string) { r.start(t, values, engine.RunJob) }
+
+// runInFull runs the transform of a past run, as it is now, with that run's values on offer.
+func (r *Runner) runInFull(past *catalog.Run) {
+	if t, err := r.engine.Workspace.Transform(past.Subject); !r.sh.Fail(err) {
+		r.start(t, past.Variables, engine.FullRunJob)
+	}
+}
+
+func (r *Runner) start(t *catalog.Transform, values map[string]string, job jobMaker) {
 	r.withValues(t, values, func(values map[string]string) {
-		r.try(&attempt{job: engine.RunJob(t, values), title: "Run Now", question: "Write these changes?", verb: "write", transform: t, values: values})
+		r.try(&attempt{job: job(t, values), title: "Run Now", question: "Write these changes?", verb: "write", transform: t, values: values})
 	})
 }
 
@@ -113,7 +132,8 @@ func (r *Runner) withValues(t *catalog.Transform, values map[string]string, use 
 }
 
 func (a *attempt) stage() {
-	a.show(staging, nil)
+	a.Close()
+	a.phase, a.staged = staging, nil
 	job := a.job
 	ui.Start(a.sh, &a.task, "Running", func(ctx context.Context, progress *ui.Progress) (*engine.Staged, error) {
 		return a.engine.Stage(ctx, job, progress.Observe)

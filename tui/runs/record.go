@@ -198,6 +198,9 @@ func factsOf(run *catalog.Run) (all []fact) {
 		}
 	}
 	add := func(name, text string) { all = append(all, fact{name, text, style.Plain}) }
+	if run.Way != "" {
+		add("Way", run.Manner())
+	}
 	for _, name := range slices.Sorted(maps.Keys(run.Variables)) {
 		add("Variable", name+" = "+run.Variables[name])
 	}

@@ -105,6 +105,7 @@ type pastRun struct {
 var pastKeys = ui.NewTable("A run", []ui.Row[pastRun]{
 	{Keys: "u", Label: "undo", Help: "See what putting back all that the run changed would do, and do it", Place: ui.Footer, Writes: true, Unavailable: pastRun.changedNothing, Run: func(p pastRun) { p.undo(p.run) }},
 	{Keys: "N", Label: "count nodes", Help: "Count the rows in and out of each node, from the versions that the run read", Place: ui.Footer, Unavailable: func(p pastRun) string { return noNodes(p.run) }, Run: func(p pastRun) { p.countNodes(p.run) }},
+	{Keys: "F", Label: "run in full", Help: "Run the transform as it is now, working every row out afresh", When: func(p pastRun) bool { return p.run.Definition != "" }, Run: func(p pastRun) { p.runInFull(p.run) }},
 	{Keys: "o", Label: "browse as of", Help: "Browse and query every object as the run left it", Place: ui.Footer, Run: func(p pastRun) { p.OpenAsOf(p.run) }},
 })
 
