@@ -220,8 +220,8 @@ func (p *Plan) planSuites() error {
 			} else if c.name != t.Name {
 				name += " (" + c.name + ")"
 			}
-			if field := p.forgone(suite, c); field != "" {
-				p.step(Keep, "test cases", name, "not installed: they need "+field)
+			if reason := p.unfit(suite, c); reason != "" {
+				p.step(Keep, "test cases", name, "not installed: "+reason)
 				continue
 			}
 			text, err := suite.Retargeted(c.name, func(object, rows string) (string, string) {
@@ -241,16 +241,26 @@ func (p *Plan) planSuites() error {
 	return nil
 }
 
-// forgone returns a field that some cases give values for and that the user does without, so that they could not hold; or "".
-func (p *Plan) forgone(suite *catalog.Suite, c *installed) string {
+// unfit says what keeps the user's own objects from taking the rows that some cases give, or returns "".
+func (p *Plan) unfit(suite *catalog.Suite, c *installed) string {
 	for _, one := range suite.Cases {
 		for _, given := range one.Value.Given {
+			o := p.named(given.Key.Text)
+			s := c.stands[o]
+			if s == nil || !s.own {
+				continue
+			}
 			header, _, _ := strings.Cut(given.Value.Text, "\n")
 			names, _ := lake.SplitList(header) // a case that cannot be read fails when it is run
-			for _, name := range names {
-				if s := c.stands[p.named(given.Key.Text)]; s != nil && s.field(name) == "" {
-					return name
+			for i, name := range names {
+				names[i] = s.field(name)
+				kits, _ := o.Fields.Find(name)
+				if own, absent := s.Fields.Find(names[i]); names[i] == "" || absent == nil && own.Type.Kind != kits.Type.Kind {
+					return "they need " + name + ", as " + kits.Type.WithArticle()
 				}
+			}
+			if len(s.Key) > 1 && !lake.HasNames(names, s.Key) { // a case makes up only a key of one field
+				return "they do not give the key of " + s.Name.String()
 			}
 		}
 	}
