@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,14 @@ type Alteration struct {
 	Unrelate                                      []string
 }
 
+// noFormula rewords the advice of a failed conversion, for a command that takes no formula.
+func noFormula(err error) error {
+	if err == nil || !strings.Contains(err.Error(), formula.LossAdvice) {
+		return err
+	}
+	return errors.New(strings.Replace(err.Error(), formula.LossAdvice, "; mend the value, or convert it in a transform", 1))
+}
+
 // AlterJob returns the job of changing an object's definition. It fails rather than lose a value.
 func AlterJob(object string, a Alteration) Job {
 	return Job{Operation: "alter", Subject: object, stage: func(ctx context.Context, s *Staged) error {
@@ -42,7 +51,7 @@ func AlterJob(object string, a Alteration) Job {
 			return err
 		}
 		if err := s.alter(ctx, change, a); err != nil {
-			return fmt.Errorf("cannot alter %s: %w", change.Name, err)
+			return fmt.Errorf("cannot alter %s: %w", change.Name, noFormula(err))
 		}
 		s.Run.Outputs = append(s.Run.Outputs, catalog.RunOutput{Object: change.Name.String(), Mode: "alter"})
 		return nil

@@ -74,5 +74,5 @@ func (s *Staged) Load(ctx context.Context, subject string, opened *files.Source,
 	if err := p.Problems.Err(); err != nil {
 		return err
 	}
-	return s.execute(ctx, p)
+	return noFormula(s.execute(ctx, p))
 }

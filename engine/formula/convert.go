@@ -54,10 +54,13 @@ func (s Site) Convert(e Expr, t lake.Type, how Conversion) (Expr, error) {
 	}
 	complaint := "is not " + t.WithArticle() + "; try_cast() gives null for such values"
 	if from.Kind != lake.Text && from.Kind != lake.Bytes || how == Assign {
-		complaint = "cannot become " + t.WithArticle() + " without loss; say what to do with round(), to_date() or try_cast()"
+		complaint = "cannot become " + t.WithArticle() + " without loss" + LossAdvice
 	}
 	return s.orFail(attempt, t, complaint, e), nil
 }
+
+// LossAdvice ends the error of a conversion that would lose part of a value.
+const LossAdvice = "; say what to do with round(), to_date() or try_cast()"
 
 // orFail evaluates the template attempt, and raises an error about args[0] where it gives null though no argument is.
 func (s Site) orFail(attempt string, t lake.Type, complaint string, args ...Expr) Expr {
