@@ -117,7 +117,7 @@ func TestAMalformedKitIsRefusedWithNothingWritten(t *testing.T) {
 		"a manifest that is no YAML":  {"kit.yaml", "label: [", "kit.yaml:1"},
 		"an empty manifest":           {"kit.yaml", "", "kit.yaml"},
 		"aliases that multiply":       {"kit.yaml", aliases, "kit.yaml"},
-		"a misspelt key":              {"kit.yaml", soundManifest + "requries: [a]\n", `did you mean "requires"`},
+		"a misspelt key":              {"kit.yaml", soundManifest + "require: [a]\n", `did you mean "requires"`},
 		"a name that is a path":       {"kit.yaml", soundManifest + "name: ../outside\n", "../outside"},
 		"an object that is a path":    {"kit.yaml", strings.Replace(soundManifest, "Sale", "a/b", 1), "a/b"},
 		"no version":                  {"kit.yaml", strings.Replace(soundManifest, "1.0.0", "latest", 1), "is no version"},

@@ -54,7 +54,7 @@ func TestWhatARelationClaimsIsTrueOfItsRows(t *testing.T) {
 		}
 	}
 	for _, kind := range plan.Kinds {
-		if tested[kind.Name] < 3 && kind.Name != "output" {
+		if tested[kind.Name] < 3 && kind.Name != "output" && kind.Name != "vendor" { // neither gives rows
 			t.Errorf("only %d %s nodes were sound", tested[kind.Name], kind.Name)
 		}
 	}

@@ -58,7 +58,7 @@ func TestAKitIsMatchedToHerOwnObject(t *testing.T) {
 
 func transform(t *testing.T, w *tuitest.Workspace, name string) *catalog.Transform {
 	t.Helper()
-	found, err := w.Engine.Workspace.Transform(name)
+	found, err := w.Workspace.Transform(name)
 	if err != nil {
 		t.Fatal(err)
 	}
