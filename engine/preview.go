@@ -10,6 +10,7 @@ import (
 	"tarn/catalog"
 	"tarn/engine/duck"
 	"tarn/engine/plan"
+	"tarn/engine/sqltext"
 	"tarn/lake"
 )
 
@@ -22,6 +23,8 @@ type Spot struct {
 	Step int
 	// View, if not empty, is the name of one of the node's views.
 	View string
+	// Only, if not nil, names the fields that a preview reads, which saves much where there are hundreds.
+	Only []string
 }
 
 // Preview is some of the rows at a spot. They are the run's own result, cut
@@ -45,11 +48,16 @@ func (e *Engine) Preview(ctx context.Context, spot Spot, offset, limit int64) (p
 		if err != nil {
 			return err
 		}
+		fields := r.Fields
+		if spot.Only != nil {
+			fields = slices.DeleteFunc(slices.Clone(fields), func(f lake.Field) bool { return !lake.HasName(spot.Only, f.Name) })
+			query = "SELECT " + sqltext.Columns("", fields.Names()) + " FROM (" + query + "\n)"
+		}
 		if preview.Rows, err = db.Rows(ctx, query); err != nil {
 			return err
 		}
 		read := int64(len(preview.Cells))
-		preview.Fields, preview.Key, preview.Cells = r.Fields, r.Key, preview.Cells[:min(read, limit)]
+		preview.Fields, preview.Key, preview.Cells = fields, r.Key, preview.Cells[:min(read, limit)]
 		switch _, total, known := r.Counted(); {
 		case known:
 			preview.Total, preview.Exact = total, true

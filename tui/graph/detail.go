@@ -49,7 +49,7 @@ func (s *Screen) gridView(width, height int) string {
 	r := s.rows
 	if s.grid.Blurred, s.grid.Empty = !s.inRows, "No rows"; r.length < 0 {
 		s.grid.Empty = "Reading…"
-		defer r.Want(r.row, r.row+1) // the grid is empty, so it asks for the top
+		defer r.Want(r.row, r.row+1, nil) // the grid is empty, so it asks for the top
 	}
 	return s.grid.View(width, height)
 }
@@ -62,9 +62,7 @@ func (s *Screen) summary(width int) string {
 	for c := range r.columns {
 		marks[r.columnMark(c)]++
 	}
-	if r.input != nil {
-		marks[grid.Dropped] = len(r.input.Fields.Without(r.relation.Fields.Names()...))
-	}
+	marks[grid.Dropped] = r.dropped
 	for _, m := range []struct {
 		mark grid.Mark
 		form string

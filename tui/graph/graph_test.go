@@ -189,3 +189,18 @@ func TestNamesAndValuesAreOnlyText(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideNodeIsReadAFewColumnsAtATime(t *testing.T) {
+	var names, values []string
+	for c := range 150 {
+		names, values = append(names, fmt.Sprint("c", c)), append(values, fmt.Sprint("v", c))
+	}
+	w := tuitest.NewWorkspace(t).Load("Wide", strings.Join(names, ",")+"\n"+strings.Join(values, ",")+"\n", "c0")
+	d := open(t, w, `nodes:
+  - {name: Wide, source: {object: Wide}}
+  - {name: Loud, formula: {from: Wide, steps: [{set: {c90: upper(c90)}}, {drop: [c149]}]}}
+`)
+	d.Press("]").See("(~1 changed)").SeeRow("v0", "→V90", "v1").Press("O", "tab", "c").Type("c90").Press("enter").SeeRow("v89", "→V90")
+	d.Press("$").SeeRow("v148", "v149").See("(~1 changed)").Press("]", "$").See("−c149").SeeRow("v148", "v149").NotSee("→v")
+	d.Press("enter", "/").Type("c60").SeeRow("c60", "v60")
+}

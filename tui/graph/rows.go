@@ -20,12 +20,16 @@ type rows struct {
 	// aligned is true if each row comes from the input's row of the same number.
 	aligned bool
 	columns []column
+	dropped int          // how many of the input's fields are gone
 	changed map[int]bool // the columns in which a changed cell has been seen
 	// olds holds, for each page that has been compared, the input's row for each of its rows, or nil.
 	olds map[int64][][]lake.Cell
+	// compared is the store's count of reads when olds were made.
+	compared int
 
 	length   int64
 	from, to int64 // the rows in view
+	inView   []int // the columns
 	// row and record are where the cursor should go once the rows are there.
 	row    int64
 	record map[string]lake.Cell
@@ -54,11 +58,21 @@ func newRows(st *store, at stop) *rows {
 		inputBase, _, _ := r.input.Counted()
 		old, r.aligned = r.input.Fields, base == inputBase
 	}
+	kept := make([]bool, len(old))
 	for i, f := range r.relation.Fields {
-		r.columns = append(r.columns, column{f, i, old.Index(f.Name)})
+		was := i // most fields stay where they are, and there may be a thousand
+		if i >= len(old) || old[i].Name != f.Name {
+			was = old.Index(f.Name)
+		}
+		if r.columns = append(r.columns, column{f, i, was}); was >= 0 {
+			kept[was] = true
+		}
 	}
 	for i, f := range old {
-		if r.aligned && r.relation.Fields.Index(f.Name) < 0 {
+		if kept[i] {
+			continue
+		}
+		if r.dropped++; r.aligned {
 			r.columns = append(r.columns, column{f, -1, i})
 		}
 	}
@@ -90,6 +104,10 @@ func (r *rows) comparable() bool {
 
 // compare pairs the rows of a page with their inputs, once both are there.
 func (r *rows) compare(index int64) {
+	if r.compared != r.store.filed {
+		r.compared = r.store.filed
+		clear(r.olds)
+	}
 	now, was := r.store.pages[pageID{r.at, index}], r.store.pages[pageID{r.before, index}]
 	if r.olds[index] != nil || now == nil || was == nil {
 		return
@@ -104,7 +122,7 @@ func (r *rows) compare(index int64) {
 			continue
 		}
 		for c, column := range r.columns {
-			r.changed[c] = r.changed[c] || column.now >= 0 && column.was >= 0 && row[column.now] != was.cells[i][column.was]
+			r.changed[c] = r.changed[c] || column.now >= 0 && column.was >= 0 && now.held[column.now] && was.held[column.was] && row[column.now] != was.cells[i][column.was]
 		}
 		olds[at] = was.cells[i]
 	}
@@ -137,7 +155,7 @@ func find(cells [][]lake.Cell, r *plan.Relation, key map[string]lake.Cell) int {
 // old returns what a cell was in the input, if it was something else.
 func (r *rows) old(row int64, c int) (lake.Cell, bool) {
 	olds, column, now := r.olds[row/pageRows], r.columns[c], r.store.row(r.at, row)
-	if i := int(row % pageRows); now != nil && i < len(olds) && olds[i] != nil && column.now >= 0 && column.was >= 0 {
+	if i := int(row % pageRows); now != nil && i < len(olds) && olds[i] != nil && r.store.holds(r.at, row, column.now) && r.store.holds(r.before, row, column.was) {
 		return olds[i][column.was], olds[i][column.was] != now[column.now]
 	}
 	return lake.Cell{}, false
@@ -163,19 +181,32 @@ func (r *rows) columnMark(c int) grid.Mark {
 	return grid.Unmarked
 }
 
+// request asks for the columns in view, or else the first, of a page at this stop or its input.
+func (r *rows) request(at stop, index int64) request {
+	wanted, last := request{pageID: pageID{at, index}}, 0
+	for _, c := range r.inView {
+		wanted.needed, last = append(wanted.needed, r.columns[c].Name), max(last, c)
+	}
+	first := max(last-manyFields*2/3, 0)
+	for _, c := range r.columns[first:min(first+manyFields, len(r.columns))] {
+		wanted.near = append(wanted.near, c.Name)
+	}
+	return wanted
+}
+
 // wanted lists the pages in view, those to compare them with, and the next if the view is near it.
 func (r *rows) wanted() (wanted []request) {
 	first, last := r.from/pageRows, max(r.to-1, r.from)/pageRows
 	for index := first; index <= last; index++ {
-		wanted = append(wanted, request{pageID: pageID{r.at, index}})
+		wanted = append(wanted, r.request(r.at, index))
 	}
 	for index := first; index <= last && r.comparable(); index++ {
-		wanted = append(wanted, request{pageID: pageID{r.before, index}})
+		wanted = append(wanted, r.request(r.before, index))
 		r.compare(index)
 	}
 	if total, known := r.store.count(r.relation); known && r.to%pageRows > pageRows*3/4 || r.to > 0 && r.to%pageRows == 0 {
 		if next := last + 1; !total.exact || next*pageRows < total.rows {
-			wanted = append(wanted, request{pageID: pageID{r.at, next}})
+			wanted = append(wanted, r.request(r.at, next))
 		}
 	}
 	return wanted
@@ -199,16 +230,17 @@ func (r *rows) Fields() lake.Fields {
 	return fields
 }
 
-func (r *rows) Len() int64          { return max(r.length, 0) }
-func (r *rows) Want(from, to int64) { r.from, r.to = from, to }
+func (r *rows) Len() int64 { return max(r.length, 0) }
+
+func (r *rows) Want(from, to int64, columns []int) { r.from, r.to, r.inView = from, to, columns }
 
 func (r *rows) At(row int64, c int) (lake.Cell, bool) {
 	at, i := r.at, r.columns[c].now
 	if i < 0 {
 		at, i = r.before, r.columns[c].was
 	}
-	if cells := r.store.row(at, row); cells != nil {
-		return cells[i], true
+	if r.store.holds(at, row, i) {
+		return r.store.row(at, row)[i], true
 	}
 	return lake.Cell{}, false
 }

@@ -131,10 +131,7 @@ func (s *Screen) showRows() {
 	if s.rows = nil; !s.store.readable(s.node()) {
 		return
 	}
-	r := newRows(s.store, s.at)
-	if !s.ownOrder {
-		r.lead()
-	}
+	r := s.rowsAt(s.at)
 	if old != nil && old.length < 0 {
 		r.row, r.record = old.row, old.record
 	} else if old != nil {
@@ -150,6 +147,14 @@ func (s *Screen) showRows() {
 	s.rows, s.grid.Key, s.grid.ColumnMark, s.grid.CellMark = r, r.relation.Key, r.columnMark, r.cellMark
 	s.grid.SetKeeper(r)
 	s.grid.GoToColumn(s.grid.Visible()[0])
+}
+
+func (s *Screen) rowsAt(at stop) *rows {
+	r := newRows(s.store, at)
+	if !s.ownOrder {
+		r.lead()
+	}
+	return r
 }
 
 // sameRecords reports whether two stops have their records in the same places.
@@ -192,7 +197,11 @@ func (s *Screen) work() {
 		for _, by := range []int{1, -1} {
 			// Only rows that need no sort or join are cheap enough to read unasked.
 			if at, ok := s.neighbour(by); ok && s.store.readable(s.store.node(at)) && s.store.relation(at).Steady && r.failure() == nil {
-				wanted = append(wanted, request{pageID{at, 0}, true})
+				if s.store.pages[pageID{at, 0}] == nil {
+					ahead := s.rowsAt(at).request(at, 0)
+					ahead.ahead = true
+					wanted = append(wanted, ahead)
+				}
 			}
 		}
 	}

@@ -8,8 +8,8 @@ type Keeper interface {
 	Source
 	// At returns a cell, unless it has yet to be read.
 	At(row int64, column int) (lake.Cell, bool)
-	// Want says that the rows from..to are in view.
-	Want(from, to int64)
+	// Want says that the rows from..to of some columns are in view.
+	Want(from, to int64, columns []int)
 }
 
 // SetKeeper is SetSource for rows that the grid need not keep.
@@ -18,5 +18,5 @@ func (g *Grid) SetKeeper(k Keeper) { g.show(k.Fields(), k.Len(), k, kept{k}) }
 type kept struct{ Keeper }
 
 func (k kept) at(row int64, column int) (lake.Cell, bool) { return k.At(row, column) }
-func (k kept) want(from, to int64, _ []int)               { k.Want(from, to) }
+func (k kept) want(from, to int64, columns []int)         { k.Want(from, to, columns) }
 func (kept) close()                                       {}

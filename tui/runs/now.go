@@ -72,7 +72,9 @@ func in(phases ...phase) func(*attempt) bool {
 }
 
 // RunNow runs a transform, first asking for its variables if it has any. values are those to offer.
-func (r *Runner) RunNow(t *catalog.Transform, values map[string]string) { r.start(t, values, engine.RunJob) }
+func (r *Runner) RunNow(t *catalog.Transform, values map[string]string) {
+	r.start(t, values, engine.RunJob)
+}
 
 // runInFull runs the transform of a past run, as it is now, with that run's values on offer.
 func (r *Runner) runInFull(past *catalog.Run) {

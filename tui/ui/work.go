@@ -128,6 +128,12 @@ func Start[T any](sh *Shell, task *Task, label string, work func(context.Context
 	sh.keepTicking()
 }
 
+// Relabel gives a task's running work another label, such as when work that was unseen comes to be awaited.
+func (sh *Shell) Relabel(task *Task, label string) {
+	task.current.label = label
+	sh.keepTicking()
+}
+
 // Release closes something in the background, since closing may wait for its cancelled work.
 func (sh *Shell) Release(c io.Closer) {
 	sh.working.Go(func() { _ = c.Close() }) // all that can fail is removing a temporary file
