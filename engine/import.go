@@ -28,6 +28,7 @@ func ImportJob(request Import) Job {
 		subject += fmt.Sprintf(" and %d more", len(request.Paths)-1)
 	}
 	return Job{Operation: "import", Subject: subject, stage: func(ctx context.Context, s *Staged) error {
+		request.Read.Respell = s.byLabel(request)
 		opened, err := s.Read(ctx, subject, request)
 		if err != nil {
 			return err

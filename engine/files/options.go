@@ -31,6 +31,8 @@ type Options struct {
 	Reject func(BadRecord) error
 	// Required are the fields without which Reject is handed a record.
 	Required []string
+	// Respell, if not nil, may change the names in a header before they are matched.
+	Respell func(names []string)
 
 	// Each of these is described by its row of Settings.
 	Format, Separator, Quote, Encoding, Sheet, Header, Footer, BlankRows string

@@ -240,6 +240,9 @@ func separatorOf(format string) string {
 // place finds the columns that a file's names stand for, and returns a record that holds only its partitions.
 func (t *textTable) place(in input, columns []string) (places []int, record []values.Value, err error) {
 	names, err := fieldNames(columns)
+	if t.options.Respell != nil && in.format != "json" && in.format != "jsonl" { // whose names come a few at a time
+		t.options.Respell(names)
+	}
 	for i, name := range names {
 		places = append(places, t.column(name))
 		t.unnamed[places[i]] = tidyName(columns[i]) == "" && t.options.Header != "none"

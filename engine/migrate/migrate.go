@@ -151,7 +151,9 @@ func (im *Import) Apply(ctx context.Context, e *engine.Engine, observer engine.O
 		if err != nil {
 			return err
 		}
-		d.Faults = slices.DeleteFunc(p.Problems, func(problem catalog.Problem) bool { return problem.Warning })
+		if p.Problems.Err() != nil {
+			d.Faults = slices.DeleteFunc(p.Problems, func(problem catalog.Problem) bool { return problem.Warning })
+		}
 	}
 	return nil
 }

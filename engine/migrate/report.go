@@ -20,7 +20,7 @@ type Item struct{ Name, Text, Detail string }
 
 // Report says what a definition needs, what cannot run, and what was assumed.
 func (d *Definition) Report() []Section {
-	objects, variables := Section{Title: "Objects"}, Section{Title: "Variables that a run must set"}
+	objects, variables := Section{Title: "Objects (fields are text unless marked; ? is a guess)"}, Section{Title: "Variables that a run must set"}
 	vendor, assumed := Section{Title: "Nodes that only Salesforce can run", Warns: true}, Section{Title: "Assumptions"}
 	faults := Section{Title: "Faults that a check finds", Warns: true}
 	for _, o := range d.Objects {

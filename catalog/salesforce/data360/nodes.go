@@ -224,7 +224,7 @@ func (im *importer) aggregate(e *entry, n *draft.Node, in *draft.Rows) *draft.Ro
 	rows.Only(in.Picked(draft.Picks(by...)))
 	for _, a := range e.p.Get("aggregations").All() {
 		name, function := im.Need(a, "name"), im.Translate(functions, "aggregate", im.Need(a, "action"))
-		formula, t := in.Aggregated(function, a.Get("source").String())
+		formula, t := im.Aggregated(in, function, a.Get("source").String())
 		for _, p := range pivots {
 			text := formula.String()
 			if p.test != nil {
@@ -296,7 +296,8 @@ func (im *importer) order(terms *tree.Value, in *draft.Rows) *tree.Value {
 			name = im.Need(term, "fieldName", "name", "field")
 		}
 		down := draft.Choose(term.TakeText("direction", "sortOrder"), "DESC", "Descending") != ""
-		order.Add(tree.Text(draft.Order{Field: in.Use(name)[0], Descending: down}.String()))
+		im.Sorts(in, name)
+		order.Add(tree.Text(draft.Order{Field: name, Descending: down}.String()))
 	}
 	return order
 }

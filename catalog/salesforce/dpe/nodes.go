@@ -164,7 +164,7 @@ func (im *importer) aggregate(n *draft.Node, v *tree.Value, in *draft.Rows) *dra
 	rows.Only(in.Picked(draft.Picks(by...)))
 	for _, field := range v.Take("fields").All() {
 		alias := im.Need(field, "alias")
-		formula, t := in.Aggregated(im.Translate(functions, "aggregate", im.Need(field, "aggregateFunction")), im.Need(field, "sourceFieldName"))
+		formula, t := im.Aggregated(in, im.Translate(functions, "aggregate", im.Need(field, "aggregateFunction")), im.Need(field, "sourceFieldName"))
 		n.Settings.Child("fields").Set(alias, tree.Formula(formula.String()))
 		rows.Set(alias, t)
 		keepItem(v, "fields", alias, field)
@@ -226,7 +226,7 @@ func (im *importer) window(v *tree.Value, in *draft.Rows) *tree.Value {
 	order := tree.List()
 	for _, term := range v.Take("orderBy").All() {
 		name := im.Need(term, "name")
-		in.Use(name)
+		im.Sorts(in, name)
 		order.Add(tree.Text(draft.Order{Field: name, Descending: draft.Choose(term.TakeText("orderType"), "Descending") != ""}.String()))
 		keepItem(v, "orderBy", name, term)
 	}

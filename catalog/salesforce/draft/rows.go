@@ -182,9 +182,7 @@ func Spell(picks []Pick) (texts []string) {
 	return texts
 }
 
-// Aggregated returns tarn's formula for an aggregate of a field, or of the rows if
-// there is none, and its type. function is tarn's name, or "unique".
-func (r *Rows) Aggregated(function, field string) (*expr.Node, expr.Type) {
+func (r *Rows) aggregated(function, field string) (*expr.Node, expr.Type) {
 	if field == "" || field == "*" {
 		return expr.Call("count"), expr.Integer.Type()
 	}

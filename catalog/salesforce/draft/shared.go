@@ -3,6 +3,7 @@ package draft
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tarn/catalog/salesforce/expr"
 	"tarn/catalog/salesforce/tree"
@@ -15,10 +16,27 @@ const (
 	LenientAssumption = "a hierarchy lists ancestors nearest first; an id that repeats leads to the least of its parents, and a cycle ends before it comes round"
 )
 
+// Sorts records that a field's values are put in order, which depends on its type.
+func (d *Draft) Sorts(in *Rows, field string) {
+	t := in.Type(field)
+	if t.Kind == expr.Unknown && len(t.From) > 0 && t.From[0].Stored().Kind == lake.Text && !strings.HasSuffix(strings.TrimSuffix(t.From[0].Name, "__c"), "Id") {
+		d.Assume("nothing gives the type of " + t.From[0].Name + ", so in a stub it is text and 10 sorts before 9; if it is not, retype it")
+	}
+}
+
+// Aggregated returns tarn's formula for an aggregate of a field, or of the rows if
+// there is none, and its type. function is tarn's name, or "unique".
+func (d *Draft) Aggregated(in *Rows, function, field string) (*expr.Node, expr.Type) {
+	if function == "min" || function == "max" {
+		d.Sorts(in, field)
+	}
+	return in.aggregated(function, field)
+}
+
 // Rollup adds a total to the hierarchy node that gives rows. share, if not empty, names the field of percentages.
 func (d *Draft) Rollup(rows, in *Rows, name, function, field, share string) {
 	d.Assume("a hierarchy's totals take each row and all below it; a percentage scales a sum at each step up, and a null one is 100")
-	formula, t := in.Aggregated(function, field)
+	formula, t := d.Aggregated(in, function, field)
 	if share != "" {
 		in.Type(share).Expect(expr.Number)
 		if rows.Node.Settings.SetText("share", share); function == "sum" && len(formula.Args) == 1 {

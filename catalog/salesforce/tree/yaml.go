@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -51,8 +52,34 @@ func (v *Value) YAML() ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(v.toYAML(0)), encoder.Close())
-	return out.Bytes(), err
+	root := v.toYAML(0)
+	restore := hideAstral(root, v.JSON())
+	err := errors.Join(encoder.Encode(root), encoder.Close())
+	return []byte(restore.Replace(out.String())), err
+}
+
+// hideAstral puts private characters that the text lacks in the place of such as emoji, for which the encoder would escape a whole formula.
+func hideAstral(root *yaml.Node, text string) (restore *strings.Replacer) {
+	const first, last = '\uE000', '\uF8FF'
+	standIns, next := map[rune]rune{}, first
+	var pairs []string
+	if strings.ContainsFunc(text, func(r rune) bool { return r >= first && r <= last }) {
+		return strings.NewReplacer()
+	}
+	var hide func(n *yaml.Node)
+	hide = func(n *yaml.Node) {
+		n.Value = strings.Map(func(r rune) rune {
+			if r > 0xFFFF && standIns[r] == 0 && next <= last {
+				standIns[r], pairs, next = next, append(pairs, string(next), string(r)), next+1
+			}
+			return cmp.Or(standIns[r], r)
+		}, n.Value)
+		for _, child := range n.Content {
+			hide(child)
+		}
+	}
+	hide(root)
+	return strings.NewReplacer(pairs...)
 }
 
 func (v *Value) toYAML(depth int) *yaml.Node {

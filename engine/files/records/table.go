@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -94,6 +95,9 @@ func (t *table) Next() ([]values.Value, error) {
 	if len(t.ahead) <= t.options.Footer {
 		return nil, io.EOF
 	}
+	if ended, err := t.atReportFooter(); ended || err != nil {
+		return nil, cmp.Or(err, io.EOF)
+	}
 	r := t.ahead[0]
 	t.ahead = slices.Delete(t.ahead, 0, 1)
 	t.line, t.spare = r.line, r.cells
@@ -109,6 +113,30 @@ func (t *table) Next() ([]values.Value, error) {
 		return r.cells[:n], nil
 	}
 	return r.cells, t.misshapen(r, last)
+}
+
+// atReportFooter reports whether all that is left is what Salesforce puts under
+// a report: blank lines, its name, a copyright notice and a few lines more.
+func (t *table) atReportFooter() (bool, error) {
+	const longest = 10
+	isNotice := func(r row) bool {
+		return strings.HasPrefix(r.at(0).Text, "Copyright (c) ") && strings.Contains(strings.ToLower(r.at(0).Text), "salesforce")
+	}
+	if t.ahead[0].at(1).Text != "" || t.after || t.options.KeepTotals || len(t.ahead) < 2 || !isNotice(t.ahead[1]) && !t.ahead[0].blank() {
+		return false, nil
+	}
+	for len(t.ahead) <= longest {
+		r, err := t.more(nil)
+		if errors.Is(err, io.EOF) {
+			rest := slices.DeleteFunc(slices.Clone(t.ahead), row.blank)
+			return len(rest) > 1 && isNotice(rest[1]) && !slices.ContainsFunc(rest, func(r row) bool { return r.filled() > 1 }), nil
+		} else if err != nil {
+			return false, err
+		} else if !t.skips(r) {
+			t.ahead = append(t.ahead, r)
+		}
+	}
+	return false, nil
 }
 
 func (t *table) misshapen(r row, last bool) error {

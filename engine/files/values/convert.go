@@ -119,6 +119,8 @@ func (c *Column) time(m *moment) (time.Time, error) {
 	switch kind := c.Type.Kind; {
 	case err != nil:
 		return t, err
+	case kind == lake.Date && m.time == 0: // as Data Loader writes a date
+		t = t.Add(m.offset)
 	case kind != lake.Instant && m.traits.has(zoned):
 		return t, fmt.Errorf("has an offset, which %s cannot hold; it is an instant", c.Type.WithArticle())
 	case kind == lake.Date && m.time != 0:

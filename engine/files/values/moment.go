@@ -201,6 +201,8 @@ func (m *moment) readOffset(s string) bool {
 	if s == "UTC" || s == "GMT" {
 		m.traits |= respelt
 		return true
+	} else if offset, ok := strings.CutPrefix(s, "GMT"); ok {
+		s, m.traits = offset, m.traits|respelt
 	}
 	if s == "" || s[0] != '+' && s[0] != '-' {
 		return false
