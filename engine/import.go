@@ -30,7 +30,9 @@ func ImportJob(request Import) Job {
 	return Job{Operation: "import", Subject: subject, stage: func(ctx context.Context, s *Staged) error {
 		request.Read.Respell = s.byLabel(request)
 		opened, err := s.Read(ctx, subject, request)
-		if err != nil {
+		if object, _, absent := s.env().Object(request.Object); files.IsBadValue(err) && absent == nil && object.Files.Rows() == 0 {
+			return fmt.Errorf("%w\n%s has no rows yet; if the field's type is wrong, change it with `tarn object alter --retype`", err, object.Name)
+		} else if err != nil {
 			return err
 		}
 		return s.Load(ctx, subject, opened, request.Load)

@@ -47,6 +47,8 @@ type Imported struct {
 	Needs       []Need
 	Assumptions []Assumption
 	VendorOnly  []Marked
+	// Files gives, for each variable that names a CSV file, the columns that the file needs.
+	Files map[string][]string
 }
 
 // Marked is a node that cannot run here, and what it is.
@@ -109,6 +111,12 @@ func (doc document) translate(p place, index int, name string) (Imported, error)
 		return Imported{}, err
 	}
 	imported := Imported{Transform: catalog.ParseTransform(name, source), Family: p.family, Needs: d.Needs(), Assumptions: d.Assumptions}
+	imported.Files = map[string][]string{}
+	for _, variable := range imported.Transform.VariableNames() {
+		if columns := d.Columns(variable); columns != nil {
+			imported.Files[variable] = columns
+		}
+	}
 	for _, n := range d.Nodes {
 		if n.Kind == "vendor" {
 			imported.VendorOnly = append(imported.VendorOnly, Marked{n.Name, n.Settings.Get("what").String()})

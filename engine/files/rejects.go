@@ -20,6 +20,12 @@ type BadRecord struct {
 // valueError is a fault in one record's values.
 type valueError struct{ error }
 
+// IsBadValue reports whether reading failed on a value that does not fit its field.
+func IsBadValue(err error) bool {
+	_, bad := errors.AsType[valueError](err)
+	return bad
+}
+
 func badRecord(in input, line int, fault error, cells []values.Value) BadRecord {
 	reason := fault.Error()
 	if shape, ok := errors.AsType[*records.ShapeError](fault); ok {

@@ -27,7 +27,9 @@ func (d *Definition) Report() []Section {
 		objects.Items = append(objects.Items, Item{o.Name, o.Use() + "; " + o.Standing(), o.fieldList()})
 	}
 	for _, v := range d.Transform.Variables {
-		if slices.Contains(d.Unset(), v.Key.Text) {
+		if columns := d.Files[v.Key.Text]; columns != nil {
+			variables.Items = append(variables.Items, Item{v.Key.Text, "the path of a CSV file with these columns", strings.Join(columns, ", ")})
+		} else if slices.Contains(d.Unset(), v.Key.Text) {
 			variables.Items = append(variables.Items, Item{Name: v.Key.Text, Text: v.Value.Type.Text})
 		}
 	}

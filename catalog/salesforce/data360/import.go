@@ -65,6 +65,11 @@ func Import(definition, header *tree.Value) (*draft.Draft, error) {
 		if frequency := definition.Get("schedule", "frequency").String(); frequency != "" && draft.Choose(frequency, "None") == "" {
 			d.Assume("the definition's schedule is left to the org; give the transform a schedule for tarn watch to run it")
 		}
+		for _, n := range d.Nodes {
+			if steps := n.Settings.Get("steps"); steps != nil && steps.Len() == 0 { // it may only have changed labels
+				steps.Add(tree.Object().Set("discard", tree.List()))
+			}
+		}
 		d.Sort()
 	})
 }

@@ -103,6 +103,9 @@ func (ex *exporter) writeback(n *draft.Node, in *draft.Rows) {
 	if s.Take("fit", "add_fields"); records {
 		s.Take("generate_ids")
 	}
+	if mode == "delete" {
+		s.Take("winner")
+	}
 	s.Omit(tree.Object("missing", "keep"))
 	n.Kept.Fill(writebackDefaults)
 	ex.last(n, writebacks, v)

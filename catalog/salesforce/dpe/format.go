@@ -99,7 +99,7 @@ func normalize(v *tree.Value) {
 		switch text := item.Text; {
 		case item.Is(tree.NullKind), item.Is(tree.ListKind) && item.Len() == 0:
 			v.Take(key)
-		case slices.Contains(listKeys, key):
+		case slices.Contains(listKeys, key), key == "groupBy" && v.Get("targetObjectName") == nil && v.Get("fieldName") == nil: // it is one word in a writeback or a forecast
 			v.Set(key, tree.List(item.All()...))
 		case flagKey.MatchString(key) && (text == "true" || text == "false"):
 			v.Set(key, tree.Flag(item.True()))

@@ -228,6 +228,8 @@ func (im *importer) declare(parameter *tree.Value) {
 			v.fallback = moment.Name
 		}
 		v.settings.SetText("default", v.fallback)
+	case draft.Choose(theirs, "FileIdentifier") != "": // the Id of a file in the org is no path
+		parameter.SetText("defaultValue", v.fallback)
 	case ours != catalog.ConditionType && ours != catalog.FormulaType:
 		v.settings.SetText("default", v.fallback)
 	}

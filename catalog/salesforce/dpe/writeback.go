@@ -68,6 +68,9 @@ func (im *importer) writeback(n *draft.Node, v *tree.Value, in *draft.Rows) *dra
 	} else {
 		v.SetText("externalIdFieldName", match)
 	}
+	if mode == "delete" && mapping.Len() > 0 { // a row is deleted once, however often it is named
+		settings.Set("winner", tree.Texts(mapping.Items[0].Text))
+	}
 	target.Replaced = target.Replaced || mode == "overwrite"
 	im.Assume("every source is read before any write; a mapped null clears a field, a number is rounded to its field's places, and a null or repeated key fails the whole run")
 	target.Grows = mode == "overwrite" && isDataset(v)

@@ -57,8 +57,18 @@ func (d *Draft) origin(name string) *Origin {
 // File returns the origin for the file that a node reads.
 func (d *Draft) File(node string) *Origin { return d.origin("node " + node) }
 
+// Columns returns the names that the header of the file which a variable names must have.
+func (d *Draft) Columns(variable string) (names []string) {
+	for _, n := range d.Nodes {
+		if lake.SameName(n.Settings.Get("file").String(), "$"+variable) {
+			names = append(names, d.File(n.Name).need().Reads...)
+		}
+	}
+	return names
+}
+
 var (
-	placeholder = regexp.MustCompile(`\$\{(?:[^{}]*\.)??(\w+)(?:\.(?:Name|Alias|Label|FullyQualifiedName))?\}`)
+	placeholder = regexp.MustCompile(`\$\{(?:[^{}]*?\.)??(\w+)(?:\.(?:Name|Alias|Label|FullyQualifiedName))?\}`)
 	unfit       = regexp.MustCompile(`[^\pL\pN_ -]`)
 )
 

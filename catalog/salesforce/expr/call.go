@@ -41,10 +41,12 @@ func (s *Scope) call(name string, args []Value) Value {
 		}
 	case "mod":
 		t = Merge(t, args[1].Type)
+	case "split":
+		t.Item = Text
+	case "sequence":
+		t.Item = args[0].Type.Kind
 	case "explode":
-		if t = (Type{}); args[0].Is("split") {
-			t = Text.Type()
-		}
+		t = args[0].Type.Item.Type()
 	}
 	if t.Kind.Family() == Number && shared == nil && !f.window {
 		t.From = nil
@@ -93,6 +95,11 @@ func (s *Scope) rewritten(name string, args []Value) (_ Value, ok bool) {
 			return Value{Call(name, s.as(first, Time).Node, args[1].Node), Date.Type()}, true
 		}
 		args[0] = s.as(first, Number)
+	case "explode":
+		if first.Type.Kind == Text || first.Type.Kind == Unknown && len(first.Type.From) > 0 {
+			s.note("a multivalue that is stored as text has semicolons between its items")
+			return s.call(name, []Value{s.call("split", []Value{first, literal(TextOf(";"))})}), true
+		}
 	case "sequence":
 		kind := Integer
 		if slices.ContainsFunc(args[:2], func(v Value) bool { return v.Type.Kind.Family() == Time }) {

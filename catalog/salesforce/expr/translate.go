@@ -55,8 +55,14 @@ func (s *Scope) Formula(text string, d Declared) (Value, error) {
 // Translate returns tarn's formula for one of the dialect's.
 func (s *Scope) Translate(n *Node, d Declared) (Value, error) {
 	s.err = nil
-	v := s.declared(s.value(n), d.Type)
-	if d.Default != "" {
+	v := s.value(n)
+	if v.Is("explode") { // around which nothing can stand
+		if v.Type.Kind == Unknown {
+			v.Type = d.Type
+		}
+		d = Declared{}
+	}
+	if v = s.declared(v, d.Type); d.Default != "" {
 		fallback := s.declared(literal(TextOf(d.Default)), Type{Kind: v.Type.Kind.Family(), Scale: d.Type.Scale})
 		v = Value{Call("coalesce", v.Node, fallback.Node), Merge(v.Type, fallback.Type)}
 	}
@@ -95,7 +101,7 @@ func (s *Scope) value(n *Node) Value {
 	case n.Is("case") && len(args) > 2:
 		return s.choice("simple", args)
 	}
-	name := tarnNames[s.Dialect][n.Name]
+	name := tarnNames[s.Dialect][strings.ToLower(n.Name)]
 	switch f, known := functions[name]; {
 	case !known:
 		s.fail("it calls " + n.Name + ", which tarn does not have")

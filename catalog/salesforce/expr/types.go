@@ -77,6 +77,8 @@ func TypeNamed(name string) Type {
 type Type struct {
 	Kind  Kind
 	Scale int
+	// Item is the kind of a list's items, if that is known.
+	Item Kind
 	// From are the stored fields that the value may be, unchanged.
 	From []*Guess
 }
@@ -140,6 +142,7 @@ var (
 	flagName    = regexp.MustCompile(`(^|\.|__)(Is|Has)[A-Z]`)
 	instantName = regexp.MustCompile(`(Created|Modified|Closed|Login|Viewed|Referenced|Completed)_?Date|(?i:Date_?Time|Modstamp|Timestamp)`)
 	dateName    = regexp.MustCompile(`(Date|Birthdate)(_c)?(__c)?$`)
+	dayName     = regexp.MustCompile(`(?i)date|day|birth`)
 	numberName  = regexp.MustCompile(`(Amount|Revenue|Quantity|Price|Probability|Employees|Count|Seconds|Minutes)(_c)?(__c)?$`)
 	degreesName = regexp.MustCompile(`(?i)(Latitude|Longitude)`)
 )
@@ -155,7 +158,7 @@ func (g *Guess) Stored() lake.Type {
 		kind = Boolean
 	case (open || kind == Time) && instantName.MatchString(g.Name):
 		kind = Instant
-	case kind == Time || open && dateName.MatchString(g.Name):
+	case open && dateName.MatchString(g.Name), kind == Time && dayName.MatchString(g.Name):
 		kind = Date
 	case (open || kind == Number) && degreesName.MatchString(g.Name):
 		return lake.DecimalOf(18, 15)

@@ -1,0 +1,109 @@
+package migrate_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tarn/catalog"
+	"tarn/catalog/salesforce"
+	"tarn/engine"
+)
+
+func (d *desk) read(path string) []byte {
+	d.Helper()
+	data, err := os.ReadFile(path)
+	d.must(err)
+	return data
+}
+
+func (d *desk) decode(path string) (document any) {
+	d.Helper()
+	d.must(json.Unmarshal(d.read(path), &document))
+	return document
+}
+
+func (d *desk) reimport(path string) *catalog.Transform {
+	d.Helper()
+	all, err := salesforce.Import(path, d.read(path))
+	d.must(err)
+	return all[0].Transform
+}
+
+// roundTrip requires that an export imports as the same transform, and that an edit to one node changes nothing else in the file.
+func (d *desk) roundTrip(original string) {
+	d.Helper()
+	names := []string{"out.json"}
+	if d.Family == salesforce.DPE {
+		names = append(names, "out.xml")
+	} else if strings.HasSuffix(original, ".xml") {
+		names = []string{"out.xml"}
+	}
+	for _, name := range names {
+		if diff := cmp.Diff(string(d.Transform.Source), string(d.reimport(d.exported(name)).Source)); diff != "" {
+			d.Errorf("through %s the transform changed:\n%s", name, diff)
+		}
+	}
+	before, unedited := d.decode(d.exported("out.json")), d.Transform
+	if d.Family != salesforce.DPE && !strings.HasSuffix(original, ".xml") && !cmp.Equal(d.decode(original), before) {
+		d.Errorf("the export differs from the file:\n%s", cmp.Diff(d.decode(original), before))
+	}
+	i := slices.IndexFunc(unedited.Nodes, func(n catalog.Node) bool { return n.Description == "" && n.Kinds[0].Text == "source" })
+	if i < 0 {
+		first := unedited.Nodes[0].Description
+		d.edit(first, "Looked over")
+	} else {
+		line := strings.Split(d.nodes(), "\n")[unedited.Nodes[i].Name.Line-1] + "\n"
+		d.edit(line, line+"    description: Looked over\n")
+	}
+	after := d.decode(d.exported("out.json"))
+	theEdit := cmp.FilterPath(func(p cmp.Path) bool {
+		step, ok := p.Last().(cmp.MapIndex)
+		was, now := p.Last().Values()
+		// A definition with no layout is given one.
+		return ok && (now.IsValid() && now.Interface() == "Looked over" || !was.IsValid() && step.Key().String() == "ui")
+	}, cmp.Ignore())
+	if diff := cmp.Diff(before, after, theEdit); diff != "" || !strings.Contains(string(d.read(d.exported("out.json"))), "Looked over") {
+		d.Errorf("an edit to a description was lost, or changed more:\n%s", diff)
+	}
+	d.Transform = unedited
+}
+
+func TestEverySampleChecksRunsAndGoesBack(t *testing.T) {
+	var paths []string
+	for _, folder := range []string{"dpe", "recipes", "data360"} {
+		found, _ := filepath.Glob(filepath.Join(samples(t), folder, "*"))
+		paths = append(paths, found...)
+	}
+	if len(paths) < 19 {
+		t.Fatalf("only %d samples", len(paths))
+	}
+	marked := map[string]string{"Aggregate_by_Member_Rebates": "industries_mfg/RebatesExpression", "CustomerInsights_insights_case": "detectSentiment"}
+	d := newDesk(t) // one workspace, so that each must live with the stubs of those before it
+	for _, path := range paths {
+		name, _, _ := strings.Cut(filepath.Base(path), ".")
+		t.Run(name, func(t *testing.T) {
+			d.T, d.values = t, map[string]string{}
+			d.take(path).roundTrip(path)
+			for _, variable := range d.Unset() {
+				d.values[variable] = d.write("lines.csv", []byte(quoteLineHeader))
+			}
+			if what := marked[name]; what != "" {
+				_, err := d.Do(t.Context(), engine.RunJob(d.Transform, d.values), nil)
+				d.refused(err, "node "+d.VendorOnly[0].Node, what)
+				d.rows(d.Transform.Nodes[0].Name.Text)
+				return
+			}
+			d.run()
+			d.take(d.forget().exported("anew.json")).run()
+		})
+	}
+}
+
+const quoteLineHeader = "BillingFrequency,SubscriptionTerm,StartDate,SalesPrice,QuoteId,Quantity,ProductSellingModelName,ProductName,ProductDescription," +
+	"ProductCode,EndDate,DiscountPercentage,DiscountAmount,ServiceDate,RowNumber,QuoteLineGroupId,CurrencyIsoCode\n"
