@@ -83,6 +83,11 @@ func (d *Draft) Declare(s *expr.Scope, name string, n *expr.Node, field *tree.Va
 	}
 	untyped := field.Get(typeKey).Is(tree.NullKind)
 	field.Take(typeKey)
+	s.Note = func(text string) {
+		if strings.HasPrefix(text, expr.UnseenNote) {
+			d.Assume(text)
+		}
+	}
 	text, declared, err := s.Export(n, was, untyped)
 	if err != nil {
 		d.Refuse("the formula of " + name + ": " + err.Error())

@@ -174,6 +174,8 @@ func (s *Scope) respeltForDPE(n *Node) *Node {
 		return Call("blankvalue", s.back(args[0].Args[0]), s.back(args[1]))
 	case n.Is("coalesce") && len(args) > 2:
 		return s.back(Call("coalesce", args[0], Call("coalesce", args[1:]...)))
+	case n.Is("coalesce") && len(args) == 2:
+		return s.back(Fill("if(a is null, b, a)", args...))
 	case n.Is("isblank") && len(args) == 1:
 		return Call("isblank", s.back(Call("trim", args...)))
 	case n.Is("trunc") && len(args) == 1:

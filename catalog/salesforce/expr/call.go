@@ -61,6 +61,10 @@ func (s *Scope) rewritten(name string, args []Value) (_ Value, ok bool) {
 	}
 	first, result, empty := args[0], functions[name].result, TextOf("")
 	switch name {
+	case "if":
+		if len(args) == 3 && first.Is("is null") && first.Args[0].String() == args[2].String() {
+			return s.call("coalesce", []Value{args[2], args[1]}), true
+		}
 	case "isnull":
 		return s.operator("is null", args), true
 	case "isnotnull":

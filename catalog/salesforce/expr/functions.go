@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -161,4 +162,22 @@ func (f function) takes(count int) bool {
 func (f function) param(i int) byte {
 	letters := strings.NewReplacer("?", "", "+", "").Replace(f.params)
 	return letters[min(i, len(letters)-1)]
+}
+
+// attested are the functions that Salesforce documents for each dialect, or that real definitions use.
+var attested = map[Dialect][]string{
+	DPE: strings.Fields("if isnull isblank blankvalue today now datediff monthdiff datevalue adddays addmonths concat substr substitute contains length text " +
+		"floor ceiling ceil abs exp rownumber rank firstvalue lastvalue lead lag"),
+	Spark: strings.Fields("contains startswith now current_timestamp current_date datediff instr substr to_date to_timestamp coalesce concat char_length " +
+		"to_unix_timestamp from_unixtime abs round replace date_add months_between year dayofyear string to_boolean format_number add_months upper lower trim ltrim rtrim " +
+		"floor ceiling sqrt power exp log mod trunc uuid sequence explode lag current lead first_value row_number sum last_value rank dense_rank"),
+}
+
+// UnseenNote starts the note on any other function.
+const UnseenNote = "nothing confirms that Salesforce has this function, with its usual meaning: "
+
+func (s *Scope) noteUnseen(name string) {
+	if name = strings.ToLower(name); !slices.Contains(attested[s.Dialect], name) {
+		s.note(UnseenNote + name)
+	}
 }

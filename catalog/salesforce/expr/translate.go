@@ -96,9 +96,10 @@ func (s *Scope) value(n *Node) Value {
 		return s.choice(n.Name, args)
 	case n.To != "":
 		return s.castTo(args[0], n.To)
-	case n.Form == OperatorForm, n.Is("and", "or") && len(args) > 1:
+	case n.Form == OperatorForm, n.Is("and", "or") && len(args) > 1, n.Is("not") && len(args) == 1:
 		return s.operator(n.Name, args)
 	case n.Is("case") && len(args) > 2:
+		s.noteUnseen(n.Name)
 		return s.choice("simple", args)
 	}
 	name := tarnNames[s.Dialect][strings.ToLower(n.Name)]
@@ -111,6 +112,7 @@ func (s *Scope) value(n *Node) Value {
 		s.fail("it calls " + n.Name + " outside a compute relative node")
 	default:
 		s.note(f.doubt)
+		s.noteUnseen(n.Name)
 		return s.call(name, args)
 	}
 	return literal(Word("null"))
