@@ -70,7 +70,7 @@ func (s scene) expectExact(t *rapid.T, text string, exact *big.Rat) lake.Type {
 		want, fits = stored(exact, e.Type)
 	}
 	cells, err := s.evaluate(t, e)
-	if fits && (err != nil || Shown(cells[0]) != want) || !fits && (err == nil || !strings.Contains(err.Error(), "is too large for")) {
+	if fits && (err != nil || shown(cells[0]) != want) || !fits && (err == nil || !strings.Contains(err.Error(), "is too large for")) {
 		t.Fatalf("%s, %s,%s\n= %v, %v; want %s, which fits: %t", text, e.Type, s.from(), cells, err, want, fits)
 	}
 	return e.Type

@@ -136,7 +136,7 @@ func (s scene) result(t reporter, text string) string {
 	return sqltext.Each(cells, ", ", Shown)
 }
 
-func Shown(cell lake.Cell) string {
+func shown(cell lake.Cell) string {
 	if cell.Null {
 		return "null"
 	}

@@ -126,7 +126,7 @@ func (c scriptCase) check(t *testing.T, text string, s scene) {
 		if f.Type.Kind == lake.Text && !cell.Null {
 			return formula.QuoteText(lake.Printable(cell.Text))
 		}
-		return Shown(cell)
+		return shown(cell)
 	})
 	words, shouldFail := strings.CutPrefix(c.want, "fails: ")
 	switch {
