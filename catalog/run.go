@@ -162,5 +162,5 @@ func (r *Run) Manner() string {
 	if r.Why == "" {
 		return string(r.Way)
 	}
-	return string(r.Way) + ", as " + r.Why
+	return string(r.Way) + ": " + r.Why
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -51,7 +52,6 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	}
 	b := browse.New(sh, e)
 	b.OpenManifest = func(path string) { ingest.Open(sh, e, path, b.OpenObject) }
-	sh.Everywhere = func() []ui.Action { return append(globalActions(sh), b.ManifestActions()...) }
 	filesTab, openPath := b.Files()
 	runner := runs.New(sh, e, b.OpenObject)
 	runner.OpenAsOf, b.Review = b.OpenAsOf, runner.Review
@@ -60,6 +60,10 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	transformsTab := editor.NewTab(sh, e, runner)
 	b.OpenTransform = transformsTab.Open
 	installer := &install.Installer{Shell: sh, Engine: e, OpenObject: b.OpenObject, OpenTransform: transformsTab.Open}
+	find := &finder{sh: sh, engine: e, openObject: b.OpenObject, openTransform: transformsTab.Open, openRun: runner.Show}
+	sh.Everywhere = func() []ui.Action {
+		return slices.Concat(globalActions(sh), finderKeys.Bind(find), b.ManifestActions())
+	}
 	sh.AddTabs(b.Objects(o.Hint), filesTab, transformsTab, installer.Tab(), runner.Tab())
 	if o.Path != "" {
 		sh.Starting = func() { openPath(o.Path) }

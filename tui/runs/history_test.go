@@ -35,7 +35,7 @@ func TestAPastRunIsCountedAndSteppedThroughAsItWas(t *testing.T) {
 
 func TestARunSaysWhichWayItTookAndCanBeMadeInFull(t *testing.T) {
 	w := workspace(t, large)
-	d := open(t, w).Press("R", "y", "R").See("skipped, as nothing has changed since run 2", "F run in full")
-	d.Press("F").See("Run 4 completed", "full, as a full run was asked for").SeeRow("Large", "0", "0", "2", "0")
+	d := open(t, w).Press("R", "y", "R").See("skipped: nothing has changed since run 2", "F run in full")
+	d.Press("F").See("Run 4 completed", "full: a full run was asked for").SeeRow("Large", "0", "0", "2", "0")
 	d.Press("esc", "5", "j", "enter").See("Run 3", "skipped").Press("F").See("Run 5 completed", "a full run was asked for")
 }
