@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
@@ -129,18 +127,9 @@ func (a *app) printImport(im *migrate.Import, dry bool) error {
 
 func (a *app) printSections(d *migrate.Definition) {
 	const width = 110
-	line := func(first, rest, text string) {
-		if text != "" {
-			fmt.Fprintln(a.out, first+strings.ReplaceAll(ansi.Wordwrap(lake.Printable(text), width-len(rest), ""), "\n", "\n"+rest))
-		}
-	}
-	line("", "", fmt.Sprintf("%s: a %s of %s", d.Transform.Name, d.Family, english.Plural(len(d.Transform.Nodes), "node", "")))
+	fmt.Fprintln(a.out, lake.Printable(d.Summary()))
 	for _, section := range d.Report() {
-		line("\n", "", section.Title)
-		for _, item := range section.Items {
-			line("  - ", "    ", strings.TrimPrefix(item.Name+": "+item.Text, ": "))
-			line("      ", "      ", item.Detail)
-		}
+		fmt.Fprintf(a.out, "\n%s\n%s\n", section.Title, strings.Join(section.Lines(width), "\n"))
 	}
 	fmt.Fprintln(a.out)
 }

@@ -58,7 +58,7 @@ func New(ctx context.Context, o Options) *ui.Shell {
 	runner.OpenReplay = func(replay engine.Replay, node string) { sh.Push(graph.NewReplay(sh, runner, replay, node)) }
 	b.ObjectActions = (&past.Keeper{Shell: sh, Engine: e, Runner: runner, OpenObject: b.OpenObject}).Actions
 	transformsTab := editor.NewTab(sh, e, runner)
-	b.OpenTransform = transformsTab.Open
+	b.OpenTransform, b.OpenDefinition = transformsTab.Open, transformsTab.Review
 	installer := &install.Installer{Shell: sh, Engine: e, OpenObject: b.OpenObject, OpenTransform: transformsTab.Open}
 	find := &finder{sh: sh, engine: e, openObject: b.OpenObject, openTransform: transformsTab.Open, openRun: runner.Show}
 	sh.Everywhere = func() []ui.Action {

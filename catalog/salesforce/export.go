@@ -57,8 +57,8 @@ func Export(t *catalog.Transform, family Family, path string, stored func(object
 	return Exported{Family: family, Data: data, Assumptions: d.Assumptions}, err
 }
 
-// Imports returns the family that a transform was imported from, or "".
-func Imports(t *catalog.Transform) Family {
+// FamilyOf returns the family that a transform was imported from, or "".
+func FamilyOf(t *catalog.Transform) Family {
 	file, err := tree.ParseYAML(t.Source)
 	if err != nil {
 		return ""

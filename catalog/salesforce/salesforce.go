@@ -27,6 +27,9 @@ const (
 	Recipe  Family = "recipe"
 )
 
+// Families lists them.
+var Families = []Family{DPE, Data360, Recipe}
+
 // String names the family for a person.
 func (f Family) String() string {
 	return map[Family]string{DPE: "Data Processing Engine definition", Data360: "Data 360 batch transform", Recipe: "CRM Analytics recipe"}[f]
@@ -81,6 +84,9 @@ func Import(path string, data []byte) ([]Imported, error) {
 }
 
 var suffixes = regexp.MustCompile(`(?i)(\.(json|xml|wdpr|batchCalcJobDefinition|dataKitObjectTemplate)(-meta)?)+$`)
+
+// IsDefinitionName reports whether a file's name alone says that it holds a definition.
+var IsDefinitionName = regexp.MustCompile(`(?i)\.(wdpr|batchCalcJobDefinition|dataKitObjectTemplate)(-meta\.xml)?$`).MatchString
 
 func fileStem(path string) string { return suffixes.ReplaceAllString(filepath.Base(path), "") }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"tarn/catalog/salesforce"
 	"tarn/engine/duck"
 	"tarn/engine/files"
 	"tarn/engine/ingest"
@@ -164,7 +165,7 @@ func List(dir string) ([]Entry, error) {
 		}
 		if entry := entryOf(path, info); entry.Folder {
 			folders = append(folders, entry)
-		} else if files.Known(path) || ingest.IsManifestName(path) {
+		} else if files.Known(path) || ingest.IsManifestName(path) || salesforce.IsDefinitionName(path) {
 			data = append(data, entry)
 		}
 	}

@@ -1,8 +1,12 @@
 package migrate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 
 	"tarn/lake"
 )
@@ -17,6 +21,25 @@ type Section struct {
 
 // Item is one entry of a section. Any of its parts may be empty.
 type Item struct{ Name, Text, Detail string }
+
+// Lines lays the items out, safe for a terminal.
+func (s Section) Lines(width int) (lines []string) {
+	add := func(first, rest, text string) {
+		for line := range strings.Lines(ansi.Wrap(lake.Printable(text), max(width-len(rest), 1), "")) {
+			lines, first = append(lines, first+strings.TrimSuffix(line, "\n")), rest
+		}
+	}
+	for _, item := range s.Items {
+		add("  - ", "    ", strings.TrimPrefix(item.Name+": "+item.Text, ": "))
+		add("      ", "      ", item.Detail)
+	}
+	return lines
+}
+
+// Summary says in a line what the definition is.
+func (d *Definition) Summary() string {
+	return fmt.Sprintf("%s: a %s of %s", d.Transform.Name, d.Family, english.Plural(len(d.Transform.Nodes), "node", ""))
+}
 
 // Report says what a definition needs, what cannot run, and what was assumed.
 func (d *Definition) Report() []Section {
@@ -42,7 +65,7 @@ func (d *Definition) Report() []Section {
 	for _, problem := range d.Faults {
 		faults.Items = append(faults.Items, Item{Name: problem.Node, Text: problem.Message})
 	}
-	return slices.DeleteFunc([]Section{assumed, objects, variables, vendor, faults}, func(s Section) bool { return s.Items == nil })
+	return slices.DeleteFunc([]Section{faults, vendor, objects, variables, assumed}, func(s Section) bool { return s.Items == nil })
 }
 
 // fieldList lists the fields with their types, other than text. A question mark follows a type that the definition does not state.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"tarn/catalog/salesforce"
 	"tarn/engine"
 	"tarn/engine/explore"
 	"tarn/engine/files"
@@ -22,6 +23,8 @@ type Browser struct {
 	Review func(job engine.Job, staged *engine.Staged, question, verb string, done, declined func())
 	// OpenManifest shows a delivery.
 	OpenManifest func(path string)
+	// OpenDefinition shows a definition of Salesforce's.
+	OpenDefinition func(path string)
 	// ObjectActions, if not nil, returns more keys for the list of objects, given the selected one or nil.
 	ObjectActions func(selected *lake.Object) []ui.Action
 
@@ -63,7 +66,10 @@ func (b *Browser) OpenObject(name string) {
 }
 
 func (b *Browser) openPath(path string, options files.Options, done func(*explore.Table)) {
-	if ingest.IsManifestName(path) {
+	if salesforce.IsDefinitionName(path) {
+		b.OpenDefinition(path)
+		return
+	} else if ingest.IsManifestName(path) {
 		b.OpenManifest(path)
 		return
 	}

@@ -7,6 +7,9 @@ import (
 
 // Pager is a screen of long text, which may be a user's own. Push it.
 type Pager struct {
+	// Render, if not nil, lays the text out instead.
+	Render func(width int) []string
+
 	sh          *ui.Shell
 	title, text string
 	lines       []string
@@ -31,7 +34,9 @@ func (p *Pager) Actions() []ui.Action { return append(pagerKeys.Bind(p), p.curso
 
 // View implements ui.Screen.
 func (p *Pager) View(width, height int) string {
-	if width != p.width {
+	if width != p.width && p.Render != nil {
+		p.lines, p.width = p.Render(width-4), width
+	} else if width != p.width {
 		p.lines, p.width = draw.WrapData(p.text, width-4), width
 	}
 	// The cursor is the top line, so it stops a page short of the end.

@@ -39,7 +39,7 @@ func NewTab(sh *ui.Shell, e *engine.Engine, runner *runs.Runner) *Tab {
 	t := &Tab{sh: sh, engine: e, runner: runner}
 	t.Tab = transforms.New(sh, e, runner, t.show)
 	t.Extra = func() []ui.Action { return tabKeys.Bind(t) }
-	t.Advice = "Press n to build one, or 4 to install one from a kit."
+	t.Advice = "Press n to build one, i to import one from Salesforce, or 4 to install one from a kit."
 	return t
 }
 

@@ -32,7 +32,9 @@ type Tab struct {
 	runner *runs.Runner
 	show   func(*catalog.Transform)
 	task   ui.Task
-	wanted string // the transform to put the cursor on, once it is listed
+	// migrating reads or writes a definition of Salesforce's.
+	migrating ui.Task
+	wanted    string // the transform to put the cursor on, once it is listed
 }
 
 type item struct{ *engine.Standing }
@@ -45,6 +47,8 @@ var keys = ui.NewTable("Transforms", []ui.Row[*Tab]{
 		it, _ := t.Selected()
 		t.runner.Show(it.Last)
 	}},
+	{Keys: "i", Label: "import", Help: "Make a transform of a Salesforce definition, after seeing what it needs", Place: ui.Footer, Writes: true, Run: (*Tab).askImport},
+	{Keys: "x", Label: "export", Help: "Write the transform as a Salesforce definition", Unavailable: (*Tab).NoSelection, Run: (*Tab).askExport},
 })
 
 // New returns the tab. show pushes the screen of one transform.
