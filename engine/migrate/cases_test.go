@@ -103,7 +103,15 @@ func (d *desk) load(object, csv string) {
 	enginetest.Do(d, d.Engine, enginetest.Import(d, csv, plan.Load{Object: object, AddFields: true}))
 }
 
-func (d *desk) run() { d.Helper(); enginetest.Do(d, d.Engine, engine.RunJob(d.Transform, d.values)) }
+func (d *desk) tryRun() error {
+	_, err := d.Do(d.Context(), engine.RunJob(d.Transform, d.values), nil)
+	return err
+}
+
+func (d *desk) run() {
+	d.Helper()
+	d.must(d.tryRun())
+}
 
 var needlessZeros = regexp.MustCompile(`(\.\d*[1-9])0+$|\.0+$`)
 

@@ -12,7 +12,6 @@ import (
 
 	"tarn/catalog"
 	"tarn/catalog/salesforce"
-	"tarn/engine"
 )
 
 func (d *desk) read(path string) []byte {
@@ -38,15 +37,13 @@ func (d *desk) reimport(path string) *catalog.Transform {
 // roundTrip requires that an export imports as the same transform, and that an edit to one node changes nothing else in the file.
 func (d *desk) roundTrip(original string) {
 	d.Helper()
-	names := []string{"out.json"}
-	if d.Family == salesforce.DPE {
-		names = append(names, "out.xml")
-	} else if strings.HasSuffix(original, ".xml") {
-		names = []string{"out.xml"}
+	name := "out" + filepath.Ext(original)
+	if diff := cmp.Diff(string(d.Transform.Source), string(d.reimport(d.exported(name)).Source)); diff != "" {
+		d.Errorf("through %s the transform changed:\n%s", name, diff)
 	}
-	for _, name := range names {
-		if diff := cmp.Diff(string(d.Transform.Source), string(d.reimport(d.exported(name)).Source)); diff != "" {
-			d.Errorf("through %s the transform changed:\n%s", name, diff)
+	for _, name := range map[salesforce.Family][]string{salesforce.DPE: {"out.json", "out.xml"}}[d.Family] {
+		if again := string(d.reimport(d.exported(name)).Source); !strings.HasPrefix(again, d.nodes()+"kept:") {
+			d.Errorf("through %s the nodes changed:\n%s", name, cmp.Diff(d.nodes(), again))
 		}
 	}
 	before, unedited := d.decode(d.exported("out.json")), d.Transform
@@ -65,8 +62,8 @@ func (d *desk) roundTrip(original string) {
 	theEdit := cmp.FilterPath(func(p cmp.Path) bool {
 		step, ok := p.Last().(cmp.MapIndex)
 		was, now := p.Last().Values()
-		// A definition with no layout is given one.
-		return ok && (now.IsValid() && now.Interface() == "Looked over" || !was.IsValid() && step.Key().String() == "ui")
+		// A definition is given what an upload needs, if it lacks that.
+		return ok && (now.IsValid() && now.Interface() == "Looked over" || !was.IsValid() && slices.Contains([]string{"ui", "label", "version"}, step.Key().String()))
 	}, cmp.Ignore())
 	if diff := cmp.Diff(before, after, theEdit); diff != "" || !strings.Contains(string(d.read(d.exported("out.json"))), "Looked over") {
 		d.Errorf("an edit to a description was lost, or changed more:\n%s", diff)
@@ -94,8 +91,7 @@ func TestEverySampleChecksRunsAndGoesBack(t *testing.T) {
 				d.values[variable] = d.write("lines.csv", []byte(quoteLineHeader))
 			}
 			if what := marked[name]; what != "" {
-				_, err := d.Do(t.Context(), engine.RunJob(d.Transform, d.values), nil)
-				d.refused(err, "node "+d.VendorOnly[0].Node, what)
+				d.refused(d.tryRun(), "node "+d.VendorOnly[0].Node, what)
 				d.rows(d.Transform.Nodes[0].Name.Text)
 				return
 			}

@@ -23,7 +23,7 @@ func TestADefinitionIsReviewedImportedRunAndExported(t *testing.T) {
 	d.Press("esc", "R", "y", "esc").SeeRow("Phones", "✓ completed")
 	w.Holds(`select "Guest Phone Number Id" from GuestMobilePhoneNumbers`, "g1-5550101")
 
-	d.Press("i").Type(path).Press("enter").See("Guests: read; present").Press("enter", "ctrl+u").Type("phones").Press("enter").See("another name, or Replace")
+	d.Press("i").Type(path).Press("enter").See("Guests: read; present").Press("enter", "ctrl+u").Type("phones").Press("enter").See("already a transform")
 	out := filepath.Join(t.TempDir(), "phones.json")
 	d.Press("esc", "esc", "x", "ctrl+u").Type(out).Press("enter").See("Wrote")
 	if data, err := os.ReadFile(out); err != nil || !strings.Contains(string(data), `"action": "sqlFilter"`) {

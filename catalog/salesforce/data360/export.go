@@ -217,7 +217,10 @@ func (ex *exporter) source(n *draft.Node) {
 	}
 	from.Take("filter") // which is a node of its own now
 	p.Take("filter")
-	s.Take("types", "optional")
+	if types := s.Take("types"); types != nil && (n.Was == nil || !types.Equal(n.Was.Settings.Get("types"))) {
+		ex.Assume("a source's types are left out: in the org its fields have their own")
+	}
+	s.Take("optional")
 	picks, fields := (&draft.Rows{}).ReadPicks(s.Take("fields")), tree.List()
 	for _, pick := range picks {
 		fields.Add(tree.Text(pick.Field))
@@ -269,7 +272,10 @@ func (ex *exporter) output(n *draft.Node) {
 	}
 	if ex.recipe {
 		id, p := ex.was(n, "save")
-		name, _ := ex.TheirName(object, p.Get("dataset", "name").String(), draft.Datasets)
+		name, isDataset := ex.TheirName(object, p.Get("dataset", "name").String(), draft.Datasets)
+		if !isDataset {
+			ex.Assume("a recipe saves datasets, so " + name + " becomes one")
+		}
 		if mode != "overwrite" && (mode != "" || key != nil) {
 			ex.Refuse("an output that does not replace its dataset; say mode: overwrite")
 		}

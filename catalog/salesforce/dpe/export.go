@@ -27,7 +27,10 @@ type exporter struct {
 func Export(d *draft.Draft, original, was *tree.Value, stored draft.Stored) *tree.Value {
 	ex := &exporter{Draft: d, original: original, out: d.Kept.Get("definition").Copy(), shadow: newImporter(draft.New()), stored: stored, names: map[*draft.Node]string{}}
 	ex.out.SetText("label", d.Header.TakeText("label")).SetText("description", d.Header.TakeText("description")).SetText("processType", d.Header.TakeText("process_type"))
-	ex.out.SetText("status", map[bool]string{true: "Inactive", false: "Active"}[d.Header.TakeText("active") == "false"])
+	ex.out.Set("status", original.Get("status"))
+	if active := d.Header.Take("active"); was == nil || !active.Equal(was.Get("active")) {
+		ex.out.SetText("status", map[bool]string{true: "Active", false: "Inactive"}[active == nil || active.True()])
+	}
 	variables := d.Header.Take("variables")
 	d.RefuseRest(d.Header)
 	for _, n := range d.Nodes {

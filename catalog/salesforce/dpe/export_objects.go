@@ -31,7 +31,9 @@ func (ex *exporter) alias(name string) string {
 func (ex *exporter) source(n *draft.Node) {
 	s, v, whole := n.Settings, tree.Object(), &draft.Node{Settings: n.Settings.Clone()}
 	var stored lake.Fields
-	s.Take("empty_as_null")
+	if !s.Take("empty_as_null").True() {
+		ex.Assume("in the org, empty text in a source is null")
+	}
 	if s.Get("object") != nil {
 		stored = ex.stored(s.Get("object").String())
 		v.SetText("sourceName", ex.objectName(n, "sourceName", "type"))

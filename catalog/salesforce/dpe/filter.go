@@ -13,7 +13,7 @@ import (
 
 // operators gives each operator as a test of the field a and the value b. Those that say "not" are true of a null.
 var operators = draft.Words{
-	{"Equals", "a = b"}, {"NotEquals", "a is distinct from b"}, {"IsNull", "a is null"}, {"IsNotNull", "a is not null"},
+	{"IsNull", "a is null"}, {"IsNotNull", "a is not null"}, {"Equals", "a = b"}, {"NotEquals", "a is distinct from b"},
 	{"GreaterThan", "a > b"}, {"GreaterThanOrEquals", "a >= b"}, {"GreaterThanOrEqual", "a >= b"},
 	{"LessThan", "a < b"}, {"LessThanOrEquals", "a <= b"}, {"LessThanOrEqual", "a <= b"},
 	{"Contains", "contains(a, b)"}, {"DoesNotContain", "contains(a, b) is not true"}, {"StartsWith", "begins(a, b)"}, {"EndsWith", "ends(a, b)"},
