@@ -28,12 +28,13 @@ func diffFlags(c *cobra.Command, o *diffOptions) {
 func (a *app) diffCommand() *cobra.Command {
 	var options diffOptions
 	c := &cobra.Command{
-		Use:   "diff RUN | OBJECT@VERSION [OBJECT@VERSION]",
+		Use:   "diff [RUN | OBJECT[@VERSION] [OBJECT@VERSION]]",
 		Short: "Show the rows that a run changed, or that differ between two versions",
-		Long: "Shows each row that a run inserted (+), updated (~, as old → new) or deleted (-), in key order. One version alone is compared with the latest.\n" +
+		Long: "Shows each row that a run inserted (+), updated (~, as old → new) or deleted (-), in key order; by default for the latest run that changed anything.\n" +
+			"An object alone shows its last change, and one version alone is compared with the latest.\n" +
 			"A table shows 20 rows for each object. CSV has a line for each changed cell, and JSON an object for each row; both show all.",
-		Example: "  tarn diff 12\n  tarn diff Guests@3\n  tarn diff Guests@3 Guests@5\n  tarn diff 12 --only deleted --format json",
-		Args:    arguments(1, 2),
+		Example: "  tarn diff 12\n  tarn diff Guests\n  tarn diff Guests@3\n  tarn diff Guests@3 Guests@5\n  tarn diff 12 --only deleted --format json",
+		Args:    arguments(0, 2),
 	}
 	diffFlags(c, &options)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -42,7 +43,7 @@ func (a *app) diffCommand() *cobra.Command {
 			return err
 		}
 		if len(differences) == 0 {
-			a.say("Run %s changed nothing.", args[0])
+			a.say("The run changed nothing.")
 		}
 		if !c.Flags().Changed("rows") && a.format == tableFormat {
 			options.rows = 20
@@ -53,15 +54,12 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func namedDifferences(e *engine.Engine, args []string) ([]engine.Difference, error) {
-	at := strings.LastIndex(args[0], "@")
-	if len(args) == 1 && at < 0 {
-		run, err := e.Workspace.Run(args[0])
+	if len(args) == 0 || len(args) == 1 && strings.Trim(args[0], "0123456789") == "" {
+		run, err := namedRun(e, args)
 		if err != nil {
 			return nil, err
 		}
 		return e.Differences(run)
-	} else if len(args) == 1 {
-		args = append(args, args[0][:at])
 	}
 	snapshot, err := e.Snapshot()
 	if err != nil {
@@ -71,7 +69,11 @@ func namedDifferences(e *engine.Engine, args []string) ([]engine.Difference, err
 	if err != nil {
 		return nil, err
 	}
-	after, err := engine.ObjectOrDropped(snapshot, args[1])
+	if len(args) == 1 && !strings.Contains(args[0], "@") {
+		last, err := engine.Between(before, before.Version-1, before.Version)
+		return []engine.Difference{last}, err
+	}
+	after, err := engine.ObjectOrDropped(snapshot, append(args, before.Name.String())[1])
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"tarn/catalog"
@@ -96,9 +97,13 @@ func (a *app) countNodes(ctx context.Context, e *engine.Engine, run *catalog.Run
 	if err != nil {
 		return err
 	}
+	spell := func(n int64) string { return strconv.FormatInt(n, 10) }
+	if a.format == tableFormat {
+		spell = humanize.Comma
+	}
 	var lines []nodeLine
 	for _, n := range p.Nodes {
-		in := sqltext.Each(n.Inputs, ", ", func(input *plan.Node) string { return strconv.FormatInt(counts[input], 10) })
+		in := sqltext.Each(n.Inputs, " and ", func(input *plan.Node) string { return spell(counts[input]) })
 		lines = append(lines, nodeLine{n.Name, n.Kind, in, counts[n]})
 	}
 	return printListing(a, lines)

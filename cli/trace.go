@@ -23,7 +23,7 @@ func (a *app) traceCommand() *cobra.Command {
 		Use:   "trace TRANSFORM FIELD[=VALUE]...",
 		Short: "Follow rows down a transform, or a field back up it",
 		Long: "With FIELD=VALUE, follows the source rows that have that value, and names the condition or join that drops or multiplies them,\n" +
-			"and what a run would write. With FIELD alone, shows the formulas and source fields that feed that output field. It writes nothing.",
+			"and what a run would write. With FIELD alone, shows the formulas and source fields that feed that output field;\nan object can then be named instead of a transform. It writes nothing.",
 		Example: "  tarn trace \"Big Donors\" DonorId=1042\n  tarn trace \"Big Donors\" Id=1042 --node Donors --run 12\n  tarn trace \"Big Donors\" Average",
 		Args:    arguments(1, -1),
 	}
@@ -40,11 +40,15 @@ func (a *app) traceCommand() *cobra.Command {
 		} else {
 			q.Transform, err = e.Workspace.Transform(args[0])
 		}
+		if len(args) == 2 && nulls == nil && !strings.Contains(args[1], "=") {
+			if err == nil {
+				return a.traceField(ctx, e, q, args[1])
+			} else if past == "" && q.From.Node == "" {
+				return a.traceObjectField(ctx, e, args[0], args[1], err)
+			}
+		}
 		if err != nil {
 			return err
-		}
-		if len(args) == 2 && nulls == nil && !strings.Contains(args[1], "=") {
-			return a.printLineage(ctx, e, q, args[1])
 		}
 		for _, arg := range args[1:] {
 			value, err := trace.ParseValue(arg)
@@ -147,15 +151,16 @@ func (a *app) printTrace(t *trace.Trace) error {
 }
 
 type linkLine struct {
-	Depth   int    `csv:"depth"`
-	Node    string `csv:"node"`
-	Field   string `csv:"field"`
-	Formula string `csv:"formula"`
-	Stored  string `csv:"stored"`
-	Opaque  bool   `csv:"opaque"`
+	Depth     int    `csv:"depth"`
+	Node      string `csv:"node"`
+	Field     string `csv:"field"`
+	Formula   string `csv:"formula"`
+	Stored    string `csv:"stored"`
+	Opaque    bool   `csv:"opaque"`
+	Transform string `csv:"transform"`
 }
 
-func (a *app) printLineage(ctx context.Context, e *engine.Engine, q trace.Question, field string) error {
+func (a *app) traceField(ctx context.Context, e *engine.Engine, q trace.Question, field string) error {
 	p, err := e.Check(ctx, q.Transform, q.Values)
 	if err != nil {
 		return err
@@ -164,16 +169,44 @@ func (a *app) printLineage(ctx context.Context, e *engine.Engine, q trace.Questi
 	if err != nil {
 		return err
 	}
+	return a.printLineage(links)
+}
+
+// traceObjectField shows what feeds a field in each transform that writes it. If there is no such object either, it returns noTransform.
+func (a *app) traceObjectField(ctx context.Context, e *engine.Engine, object, field string, noTransform error) error {
+	snapshot, err := e.Snapshot()
+	if err != nil {
+		return err
+	}
+	o, err := snapshot.Object(object)
+	if err != nil {
+		return noTransform
+	}
+	if _, err := o.Fields.Find(field); err != nil {
+		return err
+	}
+	links, err := trace.Writers(ctx, e, o.Name, field)
+	if err != nil {
+		return err
+	}
+	return a.printLineage(links)
+}
+
+func (a *app) printLineage(links []trace.Link) error {
 	var lines []linkLine
 	if a.format != tableFormat {
 		for _, l := range links {
-			lines = append(lines, linkLine{l.Depth, l.Node, l.Field, l.Formula, l.Stored, l.Opaque})
+			lines = append(lines, linkLine{l.Depth, l.Node, l.Field, l.Formula, l.Stored, l.Opaque, l.Transform})
 		}
 		return printListing(a, lines)
 	}
 	var rows [][]string
 	for i, branch := range trace.Branches(links) {
-		rows = append(rows, []string{links[i].Node, branch + links[i].String()})
+		node := links[i].Node
+		if links[0].Transform != links[len(links)-1].Transform {
+			node = links[i].Transform + ": " + node
+		}
+		rows = append(rows, []string{node, branch + links[i].String()})
 	}
 	return a.printColumns(rows)
 }

@@ -19,19 +19,22 @@ func (a *app) undoCommand() *cobra.Command {
 		Args:    arguments(0, 1),
 	}
 	dry := dryRunFlags(c)
-	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		var run *catalog.Run
-		if len(args) == 0 {
-			run, err = e.LastChange()
-		} else {
-			run, err = e.Workspace.Run(args[0])
-		}
+	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		run, err := namedRun(e, args)
 		if err != nil {
 			return err
 		}
 		return a.write(ctx, e, engine.UndoJob(run), dry)
 	})
 	return c
+}
+
+// namedRun returns the run of an id, or with none the latest that changed anything.
+func namedRun(e *engine.Engine, args []string) (*catalog.Run, error) {
+	if len(args) == 0 {
+		return e.LastChange()
+	}
+	return e.Workspace.Run(args[0])
 }
 
 type droppedLine struct {

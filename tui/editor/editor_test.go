@@ -286,3 +286,18 @@ func TestAnAppendTakesANewSource(t *testing.T) {
 	a.answer("append", "Both").Press("enter")
 	a.answer("+ GiftTransaction").SeeRow("From", "Gifts, GiftTransaction").See("10 rows")
 }
+
+func TestAPivotOffersTheValuesThatOccur(t *testing.T) {
+	a := opened(t, totals)
+	a.Press("a")
+	a.answer("pivot", "Wide").set("values seen").See("Choose the field to pivot on first")
+	a.set("On  ", "DonorId").set("values seen").Sweep().Press("tab").Type("d3").Press("enter")
+	a.set("Fields", "Total", "sum(Amount)").Resize(80, 40).SeeRow("8500.50", "1200.00")
+}
+
+func TestAStepOffersTheFieldsThatItCanChange(t *testing.T) {
+	a := opened(t, totals)
+	a.Press("a")
+	a.answer("formula", "F").set("add a step", "set").Type("don").Press("tab", "enter")
+	a.answer("upper(DonorId)").SeeRow("1 Set", "DonorId = upper(DonorId)").See("D1")
+}

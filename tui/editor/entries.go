@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,8 +9,10 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/edit"
+	"tarn/engine/explore"
 	"tarn/lake"
 	"tarn/tui/dialog"
+	"tarn/tui/ui"
 )
 
 // keyRequest returns the question for a key of the mapping at a path.
@@ -138,6 +141,35 @@ func (f *form) mapByName(path edit.Path) {
 			}
 		}
 		return err
+	})
+}
+
+// pickPivotValues offers the values of the field that a pivot turns on, each to become a field of its own name.
+func (f *form) pickPivotValues(path edit.Path) {
+	e, on := f.ed, f.document().At(path.Parent().To("on")).String()
+	n, err := e.checked.plan.Node(path.Node())
+	if err != nil || len(n.Inputs) == 0 || on == "" {
+		e.sh.Warn("Choose the field to pivot on first")
+		return
+	}
+	picker := &dialog.Picker{Heading: "Values of " + on + " · Tab ticks", PickMany: func(values []string) {
+		f.apply(path, func(d *edit.Document) (err error) {
+			for _, value := range values {
+				err = errors.Join(err, d.Set(path.To(edit.FreeName(strings.TrimSpace(value), d.At(path).Keys())), value))
+			}
+			return err
+		})
+	}}
+	spot := e.spot(e.checked.plan, n.Inputs[0].Name, 0)
+	ui.Start(e.sh, &f.sampling, "Reading values", func(ctx context.Context, _ *ui.Progress) ([]string, error) {
+		return explore.CommonTexts(ctx, e.engine, spot, on)
+	}, func(seen []string, err error) {
+		listed := f.document().At(path).Texts()
+		seen = slices.DeleteFunc(seen, func(value string) bool { return slices.Contains(listed, value) || strings.TrimSpace(value) == "" })
+		if !e.sh.Fail(err) && e.sh.Top() == ui.Screen(f) && e.sh.Dialog() == nil {
+			picker.Options = dialog.Options(seen...)
+			picker.Open(e.sh)
+		}
 	})
 }
 

@@ -162,6 +162,8 @@ func (f *form) entryLines(head line) (lines []line) {
 	}
 	if lines = append(lines, add); s.Keys == "target" {
 		lines = append(lines, adder(head.path.To("by name"), "", "add all that match by name", "Maps each incoming field to the object's field of the same name.", func() { f.mapByName(head.path) }))
+	} else if s.Name == "values" && f.document().Kind(f.node) == "pivot" {
+		lines = append(lines, adder(head.path.To("seen"), "", "add from the values seen", "Offers the values in the first rows. A run warns of any others.", func() { f.pickPivotValues(head.path) }))
 	}
 	lines[0].label = head.label
 	return lines

@@ -122,3 +122,16 @@ func TestColumnsCanBeHiddenAndMarked(t *testing.T) {
 	d.SeeRow("~v", "+n").SeeRow("a", "0").SeeRow("→b", "50")
 	d.Press("-").NotSee("~v").See("1 hidden").Press("-").See("Cannot hide column").Press("=").SeeRow("~v", "+n")
 }
+
+func TestANumberIsNeverCutAtTheEdge(t *testing.T) {
+	fields := lake.Fields{{Name: "v", Type: lake.Text.Type()}, {Name: "n", Type: lake.Integer.Type()}}
+	d := open(t, func(g *grid.Grid) {
+		g.SetRows(lake.Rows{Fields: fields, Cells: [][]lake.Cell{{{Text: strings.Repeat("x", 30)}, lake.IntegerCell(4000123456789)}}})
+	})
+	for width := 40; width < 60; width++ {
+		if screen := d.Resize(width, 24).Screen(); !strings.Contains(screen, "4000123456789") {
+			d.See("›").NotSee("40")
+		}
+	}
+	d.Resize(44, 24).Press("l").See("4000123456789")
+}

@@ -68,6 +68,9 @@ func (g *Grid) place(x, width int, from, to int64) {
 		g.left = min(g.left, reach(last))
 	}
 	for at := g.left; at < len(g.order) && width-x-2 >= narrowestColumn; at++ {
+		if at > max(g.left, g.at) && g.fields[g.order[at]].Type.Numeric() && size(at)-padding > width-x-2 {
+			break // the start of a number would read as a smaller one
+		}
 		g.placed = append(g.placed, placed{at: at, x: x, width: min(size(at)-padding, width-x-2)})
 		x += size(at)
 	}
