@@ -3,6 +3,7 @@ package trace_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ func joined(how string, left, right []row) (traced int64) {
 			count((l.traced || r.traced) && how != "semi" && how != "anti" && (how != "lookup" || matches == 1))
 		}
 		count(l.traced && matches > 0 && how == "semi")
-		count(l.traced && matches == 0 && strings.Contains("left full lookup anti", how))
+		count(l.traced && matches == 0 && slices.Contains([]string{"left", "full", "lookup", "anti"}, how))
 	}
 	for i, r := range right {
 		count(r.traced && !used[i] && (how == "right" || how == "full"))

@@ -42,20 +42,19 @@ func (b *Browser) write(w *write) {
 	ui.Start(b.sh, &b.staging, "Checking", func(ctx context.Context, progress *ui.Progress) (*engine.Staged, error) {
 		return b.engine.Stage(ctx, w.job, progress.Observe)
 	}, func(staged *engine.Staged, err error) {
-		if fail(err) {
-			return
-		} else if b.sh.Top() != from {
+		switch {
+		case fail(err):
+		case b.sh.Top() != from:
 			b.sh.Release(staged)
-			return
-		} else if w.explain == nil {
+		case w.explain == nil:
 			b.sh.Dismiss(w.form)
 			b.Review(w.job, staged, w.heading, w.verb, func() { w.then(); b.sh.Done(w.done) }, func() { w.form.Open(b.sh) })
-			return
+		default:
+			(&dialog.Confirm{
+				Heading: w.heading, Text: w.explain(staged.Run), Verb: w.verb,
+				Yes: func() { b.commit(w, staged, fail) }, No: func() { b.sh.Release(staged) },
+			}).Open(b.sh)
 		}
-		(&dialog.Confirm{
-			Heading: w.heading, Text: w.explain(staged.Run), Verb: w.verb,
-			Yes: func() { b.commit(w, staged, fail) }, No: func() { b.sh.Release(staged) },
-		}).Open(b.sh)
 	})
 }
 

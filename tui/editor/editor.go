@@ -42,13 +42,12 @@ type checked struct {
 	snapshot *lake.Snapshot
 }
 
-func open(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, draft *edit.Draft) *Editor {
+func open(sh *ui.Shell, e *engine.Engine, runner *runs.Runner, draft *edit.Draft) {
 	ed := &Editor{Screen: graph.New(sh, e, runner, draft.Transform()), sh: sh, engine: e, draft: draft}
 	ed.Advice = "Press a to add the first: a source, which reads an object."
 	ed.Checked = ed.adopt
 	ed.watch()
 	sh.Push(ed)
-	return ed
 }
 
 // Refresh implements ui.Refresher.

@@ -18,7 +18,7 @@ func (s *formulaScreen) View(width, height int) string {
 	if s.path.Node() == "" || height-own < leastPreview {
 		own = height
 	}
-	lines := append(text, s.advice(inner, own-borders-len(text), len(text))...)
+	lines := slices.Concat(text, s.advice(inner, own-borders-len(text), len(text)))
 	box := draw.Box{Title: draw.Data(s.title, width), Note: s.resultType(), Focused: true}.Around(draw.Indent(draw.Lines(lines...)), width, own)
 	if own == height {
 		return box

@@ -58,7 +58,7 @@ func (t *Tab) findDrafts() {
 	}
 }
 
-func (t *Tab) start(draft *edit.Draft) *Editor { return open(t.sh, t.engine, t.runner, draft) }
+func (t *Tab) start(draft *edit.Draft) { open(t.sh, t.engine, t.runner, draft) }
 
 func (t *Tab) show(transform *catalog.Transform) {
 	t.offerDraft(transform.Name, func() { t.start(edit.Open(t.engine.Workspace, transform)) })

@@ -55,11 +55,12 @@ func (s *Screen) box(i, width int) [diagram.BoxHeight]string {
 	n := s.picture.shown[i]
 	sign, alarm := s.trouble(n)
 	frame, edge, name := lipgloss.RoundedBorder(), style.Muted, style.Plain
-	if i == s.picture.selected {
+	switch {
+	case i == s.picture.selected:
 		frame, edge, name = lipgloss.ThickBorder(), style.Accent, style.Accent
-	} else if sign != "" {
+	case sign != "":
 		edge = alarm
-	} else if !n.Sound {
+	case !n.Sound:
 		name = style.Muted
 	}
 	title, note := " "+kindLook(n).Render(kindOf(n))+" ", ""

@@ -101,7 +101,7 @@ func (v *vacuum) ask() {
 	agreed := v.files
 	(&dialog.Confirm{
 		Heading: "Remove " + size(agreed) + "?", Verb: "remove", Yes: func() { v.sweep("Removing", agreed) },
-		Text: "No object changes. Versions that were replaced, and objects that were dropped, " + v.age() + " can no longer be read or gone back to. This cannot be undone.",
+		Text: "No object changes. Whatever was replaced or dropped " + v.age() + " can no longer be read or gone back to. This cannot be undone.",
 	}).Open(v.Shell)
 }
 
