@@ -69,7 +69,7 @@ func (m *merger) candidates(ctx context.Context) (string, error) {
 	}
 	// Past these, finding the rows first saves little, and takes much memory.
 	const share, most = 8, 4_000_000
-	if m.sweeps() || weight(m.stored...) <= m.small() || sought.Rows() > min(m.stored.Rows()/share+2, most) {
+	if !m.indexed() || m.sweeps() || weight(m.stored...) <= m.small() || sought.Rows() > min(m.stored.Rows()/share+2, most) {
 		return sqltext.ScanPositions(m.fields, m.stored), nil
 	}
 	found, err := m.index(m.out.Match).Locate(ctx, m.stored, sought)

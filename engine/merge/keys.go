@@ -96,7 +96,7 @@ func (t Target) CheckKey(ctx context.Context, files lake.Files) error {
 	return err
 }
 
-func nullKeys(ctx context.Context, db *duck.DB, rows string, key []string) (*KeyError, error) {
+func nullKeys(ctx context.Context, db DB, rows string, key []string) (*KeyError, error) {
 	count, err := db.Count(ctx, "FROM ("+rows+") WHERE "+AnyNull(key))
 	if count == 0 {
 		return nil, err
@@ -106,7 +106,7 @@ func nullKeys(ctx context.Context, db *duck.DB, rows string, key []string) (*Key
 
 // repeatedKeys first compares the hashes of many keys, which is much quicker than grouping them and nearly always enough.
 func (t Target) repeatedKeys(ctx context.Context, files lake.Files, key []string) (*KeyError, error) {
-	if files.Rows() > t.small()/8 {
+	if t.indexed() && files.Rows() > t.small()/8 {
 		if distinct, err := t.index(key).Distinct(ctx, files); distinct || err != nil {
 			return nil, err
 		}
@@ -115,7 +115,7 @@ func (t Target) repeatedKeys(ctx context.Context, files lake.Files, key []string
 }
 
 // keysWithMoreRows reports the keys that have more than a number of rows, if any do.
-func keysWithMoreRows(ctx context.Context, db *duck.DB, rows string, key []string, fault KeyFault, allowed int) (*KeyError, error) {
+func keysWithMoreRows(ctx context.Context, db DB, rows string, key []string, fault KeyFault, allowed int) (*KeyError, error) {
 	found, err := db.Rows(ctx, fmt.Sprintf("SELECT %[1]s, count(*), count(*) OVER () FROM (%[2]s) GROUP BY %[1]s HAVING count(*) > %[3]d ORDER BY %[1]s LIMIT %[4]d",
 		sqltext.Columns("", key), rows, allowed, shownKeys))
 	if err != nil || len(found.Cells) == 0 {

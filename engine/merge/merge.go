@@ -14,9 +14,21 @@ import (
 	"tarn/lake"
 )
 
+// DB runs SQL: a *duck.DB, which documents the methods, or a Spark session,
+// which translates each statement and has no index of keys.
+type DB interface {
+	Exec(ctx context.Context, statements string) error
+	Rows(ctx context.Context, query string) (lake.Rows, error)
+	Count(ctx context.Context, query string) (int64, error)
+	WriteFiles(ctx context.Context, query string, fields lake.Fields) (lake.Files, error)
+	WriteInOrder(ctx context.Context, query string, fields lake.Fields) (lake.Files, error)
+	EachPlace(ctx context.Context, query, value string, take func(duck.Places) error) error
+	Scratch() (string, error)
+}
+
 // Target stages the files of one object.
 type Target struct {
-	DB *duck.DB
+	DB DB
 	// Definition is the object's, afterwards.
 	Definition lake.Definition
 	// Hashes is the folder that keeps the hashes of its keys.
@@ -53,8 +65,15 @@ func (t Target) merger(out *plan.Output, stored lake.Files, phase Phase) *merger
 	return &merger{Target: t, out: out, fields: t.Definition.Fields, stored: stored, batch: out.Staged, phase: phase}
 }
 
+// indexed reports whether index may be used.
+func (t Target) indexed() bool {
+	_, local := t.DB.(*duck.DB)
+	return local
+}
+
 func (t Target) index(key []string) keys.Index {
-	return keys.Index{DB: t.DB, Dir: t.Hashes, Fields: t.Definition.Fields, Key: key}
+	db, _ := t.DB.(*duck.DB)
+	return keys.Index{DB: db, Dir: t.Hashes, Fields: t.Definition.Fields, Key: key}
 }
 
 // Apply merges the rows of query, which is out.Batch, into the stored files.
