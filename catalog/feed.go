@@ -18,26 +18,23 @@ type Feed struct {
 	// Problems are the faults found in reading.
 	Problems Problems
 
-	Label       string    `yaml:"label"`
-	Description string    `yaml:"description"`
-	ProcessType Word      `yaml:"process_type"`
-	Object      Word      `yaml:"object" need:"true"`
-	Mode        string    `yaml:"mode" oneof:"upsert insert update delete overwrite append"`
-	Key         Words     `yaml:"key"`
-	Match       Words     `yaml:"match"`
-	Winner      Words     `yaml:"winner"`
-	Missing     string    `yaml:"missing" oneof:"keep delete"`
-	AddFields   bool      `yaml:"add_fields"`
-	Category    string    `yaml:"category" oneof:"profile engagement other"`
-	Types       Map[Word] `yaml:"types"`
-	Read        Map[Word] `yaml:"read"`
-	// Tokens says that a data file is whole only once its .tok file is there.
-	Tokens     bool   `yaml:"tokens"`
-	OnMismatch string `yaml:"on_mismatch" oneof:"fail warn"`
-	// BadRecordThreshold is the number of bad records at which a load fails; nil is 1.
-	BadRecordThreshold *int `yaml:"bad_record_threshold"`
-	// Then names the transforms to run after a load.
-	Then Words `yaml:"then"`
+	Label              string    `yaml:"label" help:"The name to show."`
+	Description        string    `yaml:"description" help:"What the feed is for."`
+	ProcessType        Word      `yaml:"process_type" help:"The processType of the manifests that it takes. The default is the feed's name."`
+	Object             Word      `yaml:"object" need:"true" help:"The object to load, or space.Object."`
+	Mode               string    `yaml:"mode" oneof:"upsert insert update delete overwrite append" help:"How the rows meet those stored. The default is upsert with a key."`
+	Key                Words     `yaml:"key" help:"The primary key of a new object."`
+	Match              Words     `yaml:"match" help:"Unique fields of the object to match rows on, instead of its key."`
+	Winner             Words     `yaml:"winner" help:"Which of the rows that share a key is written: first, last, or the first by an order of fields."`
+	Missing            string    `yaml:"missing" oneof:"keep delete" help:"What an upsert does with stored rows that a delivery lacks. The default is keep."`
+	AddFields          bool      `yaml:"add_fields" help:"Whether to add fields that the object lacks, instead of failing."`
+	Category           string    `yaml:"category" oneof:"profile engagement other" help:"The category of a new object."`
+	Types              Map[Word] `yaml:"types" help:"Types to read fields as."`
+	Read               Map[Word] `yaml:"read" help:"The read options of tarn import, such as date_order: dmy."`
+	Tokens             bool      `yaml:"tokens" help:"Whether a data file is whole only once its .tok file is there."`
+	OnMismatch         string    `yaml:"on_mismatch" oneof:"fail warn" help:"What a wrong count or size does. The default is fail."`
+	BadRecordThreshold *int      `yaml:"bad_record_threshold" help:"The number of bad records that fails a load. The default is 1."`
+	Then               Words     `yaml:"then" help:"Transforms to run after a load."`
 }
 
 // ParseFeed reads a feed. It always returns one; faults are in its Problems.

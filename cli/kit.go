@@ -41,7 +41,7 @@ func (a *app) kitCommand() *cobra.Command {
 			RunE: a.do(func(ctx context.Context, _ []string) error { return a.listKits(ctx) }),
 		},
 		&cobra.Command{
-			Use: "show KIT [ITEM]", Short: "List what a kit holds, or show one item", Long: kitSources, Args: arguments(1, 2),
+			Use: "show KIT [ITEM]", Short: "List what a kit holds, or show one item", Long: "Lists what a kit holds, or shows one item.\n" + kitSources, Args: arguments(1, 2),
 			Example: "  tarn kit show resort-guests\n  tarn kit show ../billing.zip Invoice",
 			RunE:    a.do(a.showKit),
 		},

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -63,11 +62,12 @@ func Main(args []string) int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := a.workbenchCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	if info, ok := debug.ReadBuildInfo(); ok {
-		root.Version = info.Main.Version
-	}
+	root.Version = version()
+	root.SetVersionTemplate("tarn {{.Version}}\n")
+	root.Flags().BoolP("version", "v", false, "print tarn's version")
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "workspace", "C", "", "the workspace's `DIR` (default: the nearest one upward)")
 	flags.Var(choice((*string)(&a.format), formats...), "format", "how to print results")
@@ -80,13 +80,27 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	flags.BoolVar(&a.readOnly, "read-only", false, "refuse every change")
 	flags.StringVar(&a.asOf, "as-of", "", "see the objects as a `RUN` left them")
-	root.AddCommand(
-		a.ingestCommand(), a.watchCommand(),
-		a.demoCommand(), a.initCommand(), a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.exportCommand(), a.sqlCommand(),
-		a.objectCommand(), a.kitCommand(), a.transformCommand(), a.checkCommand(), a.previewCommand(), a.compileCommand(), a.runCommand(), a.runsCommand(),
-		a.traceCommand(), a.diffCommand(), a.undoCommand(), a.restoreCommand(), a.historyCommand(), a.compactCommand(), a.vacuumCommand(), a.repairCommand(),
-	)
+	addSection(root, "Starting", a.demoCommand(), a.initCommand(), a.kitCommand())
+	addSection(root, "Objects", a.importCommand(), a.lsCommand(), a.describeCommand(), a.headCommand(), a.sqlCommand(), a.exportCommand(), a.objectCommand())
+	addSection(root, "Transforms", a.checkCommand(), a.previewCommand(), a.traceCommand(), a.runCommand(), a.compileCommand(), a.transformCommand())
+	addSection(root, "Deliveries and schedules", a.ingestCommand(), a.watchCommand())
+	addSection(root, "History", a.runsCommand(), a.diffCommand(), a.undoCommand(), a.historyCommand(), a.restoreCommand())
+	addSection(root, "Upkeep", a.compactCommand(), a.vacuumCommand(), a.repairCommand())
+	help := helpCommand()
+	addSection(root, "Setting up", a.completionCommand(), a.schemaCommand(), a.manCommand(), help)
+	root.SetHelpCommand(help)
+	root.SetHelpFunc(func(c *cobra.Command, _ []string) { fmt.Fprint(a.out, helpText(c, a.helpWidth())) })
+	a.addCompletion(root)
 	return root
+}
+
+// addSection adds commands that the help lists together.
+func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, c := range commands {
+		c.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // do adapts the body of a command.
@@ -121,6 +135,10 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		return lake.Unknown("command", args[0], commandNames(c))
 	}}
 	c.AddCommand(commands...)
+	for _, sub := range commands {
+		first, _, _ := strings.Cut(sub.Example, "\n")
+		c.Example = strings.TrimPrefix(c.Example+"\n"+first, "\n")
+	}
 	return c
 }
 

@@ -33,7 +33,7 @@ type runLine struct {
 func (a *app) runsCommand() *cobra.Command {
 	limit, nodes, definition := int64(50), false, false
 	c := &cobra.Command{
-		Use:     "runs [ID]",
+		Use:     "runs [RUN]",
 		Short:   "List the runs, newest first, or show one",
 		Long:    "Every write is a run: those of transforms, imports, installs and changes to objects, failed ones too.",
 		Example: "  tarn runs\n  tarn runs 12 --format json\n  tarn runs 12 --nodes",
@@ -52,7 +52,7 @@ func (a *app) runsCommand() *cobra.Command {
 				return a.showRun(run)
 			}
 			if nodes || definition {
-				return usage("--nodes and --definition are about one run; give its ID")
+				return usage("--nodes and --definition are about one run; give its number")
 			}
 			runs, unreadable := e.Workspace.Runs(int(limit))
 			var lines []runLine

@@ -23,7 +23,7 @@ type transformLine struct {
 }
 
 func (a *app) transformCommand() *cobra.Command {
-	return group("transform", "Work with transforms", &cobra.Command{
+	return group("transform", "List transforms, and exchange them with Salesforce", &cobra.Command{
 		Use:     "list",
 		Short:   "List the transforms, what each reads and writes, and why its outputs are stale",
 		Example: "  tarn transform list",

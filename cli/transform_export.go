@@ -15,7 +15,7 @@ import (
 func (a *app) transformExportCommand() *cobra.Command {
 	var family string
 	c := &cobra.Command{
-		Use:   "export NAME FILE",
+		Use:   "export TRANSFORM FILE",
 		Short: "Write a transform as a Salesforce definition",
 		Long: "Writes an imported transform, with your edits, in the format that it came from: JSON or XML, as the file's name ends.\n" +
 			"What you have not edited goes back as it came. What the format cannot express is refused by name, and nothing is written.",

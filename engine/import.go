@@ -31,7 +31,7 @@ func ImportJob(request Import) Job {
 		request.Read.Respell = s.byLabel(request)
 		opened, err := s.Read(ctx, subject, request)
 		if object, _, absent := s.env().Object(request.Object); files.IsBadValue(err) && absent == nil && object.Files.Rows() == 0 {
-			return fmt.Errorf("%w\n%s has no rows yet; if the field's type is wrong, change it with `tarn object alter --retype`", err, object.Name)
+			return fmt.Errorf("%w\n%s has no rows yet; if the field's type is wrong, change it with `tarn object alter --type`", err, object.Name)
 		} else if err != nil {
 			return err
 		}
