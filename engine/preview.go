@@ -44,13 +44,16 @@ type Preview struct {
 func (e *Engine) Preview(ctx context.Context, spot Spot, offset, limit int64) (preview Preview, err error) {
 	err = e.visit(ctx, spot, func(db *duck.DB, n *plan.Node, r *plan.Relation) error {
 		preview.Views = n.ViewNames()
-		query, err := queryFor(ctx, db, r.Page(offset, limit+1))
+		fields, narrow := r.Fields, r
+		if spot.Only != nil {
+			fields = slices.DeleteFunc(slices.Clone(fields), func(f lake.Field) bool { return !lake.HasName(spot.Only, f.Name) })
+			narrow = r.Narrow(spot.Only)
+		}
+		query, err := queryFor(ctx, db, narrow.Page(offset, limit+1))
 		if err != nil {
 			return err
 		}
-		fields := r.Fields
 		if spot.Only != nil {
-			fields = slices.DeleteFunc(slices.Clone(fields), func(f lake.Field) bool { return !lake.HasName(spot.Only, f.Name) })
 			query = "SELECT " + sqltext.Columns("", fields.Names()) + " FROM (" + query + "\n)"
 		}
 		if preview.Rows, err = db.Rows(ctx, query); err != nil {

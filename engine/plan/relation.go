@@ -121,9 +121,13 @@ func (r *Relation) project(columns []column) *Relation {
 		}
 	}
 	return &Relation{
-		Fields: fieldsOf(columns), SQL: "SELECT " + selectList(columns) + r.carried() + " FROM " + r.ref(), Inputs: []*Relation{r},
+		Fields: fieldsOf(columns), SQL: r.projection(columns), Inputs: []*Relation{r},
 		Key: key, Unique: r.Unique && len(key) == len(r.Key), Steady: r.Steady, perRow: true, columns: columns, made: columns, marked: r.marked, telling: telling,
 	}
+}
+
+func (r *Relation) projection(columns []column) string {
+	return "SELECT " + selectList(columns) + r.carried() + " FROM " + r.ref()
 }
 
 // multiplied marks a projection that gives any number of rows for each of its input's.
@@ -194,6 +198,20 @@ func (r *Relation) Page(offset, limit int64) *Relation {
 	}
 	page.SQL = fmt.Sprintf("SELECT * FROM (%s\n)%s LIMIT %d OFFSET %d", r.SQL, order, limit, offset)
 	return &page
+}
+
+// Narrow returns r's rows with at least the named fields. A chain of formulas loses
+// the others, since DuckDB takes longer to plan a thousand fields than to read a few.
+func (r *Relation) Narrow(names []string) *Relation {
+	if !r.perRow || r.SQL != r.Inputs[0].projection(r.columns) {
+		return r
+	}
+	narrow, in := *r, r.Inputs[0]
+	narrow.columns = slices.DeleteFunc(slices.Clone(r.columns), func(c column) bool { return c.Name != r.Fields[0].Name && !lake.HasName(names, c.Name) })
+	narrow.Fields, narrow.SQL = fieldsOf(narrow.columns), in.projection(narrow.columns)
+	read := slices.DeleteFunc(in.Fields.Names(), func(name string) bool { return !strings.Contains(narrow.SQL, sqltext.Ident(name)) })
+	narrow.Inputs = []*Relation{in.Narrow(read)}
+	return &narrow
 }
 
 // commas joins the parts that are not empty.
