@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -15,7 +16,17 @@ import (
 // parquetOptions give up large dictionaries and bloom filters, which cost more
 // to write than they save a local reader. DuckDB writes a column of a row group
 // as one page, so small groups are what make a few rows cheap to read.
-const parquetOptions = "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, RETURN_STATS"
+const parquetOptions = "FORMAT parquet, ROW_GROUP_SIZE 16384, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, RETURN_STATS"
+
+// bulkOptions make files that are read in half the time, by readers of the last few years.
+func bulkOptions(fields lake.Fields) string {
+	options := parquetOptions + ", PER_THREAD_OUTPUT, FILE_SIZE_BYTES '64MB', COMPRESSION lz4_raw"
+	// Version 2 has the delta encodings, but also one for floats that Spark does not read.
+	if !slices.ContainsFunc(fields, func(f lake.Field) bool { return f.Type.Contains(lake.Float) }) {
+		options += ", PARQUET_VERSION v2"
+	}
+	return options
+}
 
 // WriteFiles writes the rows of a query, which has the given fields, to new
 // Parquet files in the scratch folder: in parallel and in no particular order.
@@ -23,7 +34,7 @@ func (db *DB) WriteFiles(ctx context.Context, query string, fields lake.Fields) 
 	if err := db.Exec(ctx, "SET preserve_insertion_order = false"); err != nil {
 		return nil, err
 	}
-	files, err := db.write(ctx, query, fields, parquetOptions+", PER_THREAD_OUTPUT, FILE_SIZE_BYTES '64MB'")
+	files, err := db.write(ctx, query, fields, bulkOptions(fields))
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +43,7 @@ func (db *DB) WriteFiles(ctx context.Context, query string, fields lake.Fields) 
 
 // WriteInOrder is WriteFiles into one file that keeps the query's order.
 func (db *DB) WriteInOrder(ctx context.Context, query string, fields lake.Fields) (lake.Files, error) {
-	return db.write(ctx, query, fields, parquetOptions)
+	return db.write(ctx, query, fields, parquetOptions+", COMPRESSION snappy")
 }
 
 func (db *DB) write(ctx context.Context, query string, fields lake.Fields, options string) (lake.Files, error) {
