@@ -137,7 +137,7 @@ func (db *DB) confinement() string {
 	// DuckDB checks both the pattern that it is given and the path that it finds.
 	both := func(path string) string { return sqltext.String(path) + ", " + sqltext.String(sqltext.Glob(path)) }
 	return fmt.Sprintf("; SET allowed_directories = [%s]; SET allowed_paths = [%s]; SET enable_external_access = false; "+
-		"SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true",
+		"SET allowed_configs = ['preserve_insertion_order', 'disabled_optimizers']; SET lock_configuration = true",
 		both(db.options.Scratch), sqltext.Each(db.readable, ", ", both))
 }
 

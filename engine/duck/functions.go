@@ -33,7 +33,7 @@ var textFunctions = []textFunction{
 }
 
 func (db *DB) registerFunctions() error {
-	functions := []function{db.marked(), db.taker()}
+	functions := []function{db.marked(), db.taker(), losesBytes}
 	for _, f := range textFunctions {
 		functions = append(functions, function{
 			name: f.name, arguments: slices.Repeat([]duckdb.Type{duckdb.TYPE_VARCHAR}, f.arguments), result: duckdb.TYPE_VARCHAR, apply: f.overVector,

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/duckdb/duckdb-go/v2"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
@@ -24,12 +25,37 @@ func keepBytes(out []byte, args []string) ([]byte, bool) {
 	if len(mask) <= 128 {
 		return out, false
 	}
-	for i := range len(text) {
-		if mask[min(text[i], 128)] == '1' {
-			out = append(out, text[i])
-		}
+	end := len(out)
+	out = append(out, text...)
+	for i := range len(text) { // with no branch to mispredict: '1' is odd and '0' even
+		out[end] = text[i]
+		end += int(mask[min(text[i], 128)] & 1)
 	}
-	return out, true
+	return out[:end], true
+}
+
+// losesBytes is tarn_loses_bytes(text, mask): whether tarn_keep_bytes would delete anything. The mask is the same in every row.
+var losesBytes = function{
+	name: "tarn_loses_bytes", arguments: []duckdb.Type{duckdb.TYPE_VARCHAR, duckdb.TYPE_VARCHAR}, result: duckdb.TYPE_BOOLEAN,
+	apply: func(args []vector, result vector) error {
+		var mask [129]byte
+		if args[1].validity().has(0) {
+			copy(mask[:], values[text](args[1])[0].String())
+		}
+		texts, valid, out, given := values[text](args[0]), args[0].validity(), values[bool](result), result.validity()
+		for row := range out {
+			if !valid.has(row) {
+				given.clear(row)
+				continue
+			}
+			text, i := texts[row].String(), 0
+			for i < len(text) && mask[min(text[i], 128)] == '1' {
+				i++
+			}
+			out[row] = i < len(text)
+		}
+		return nil
+	},
 }
 
 // editDistance is tarn_levenshtein(a, b). DuckDB's own counts bytes, not characters.

@@ -67,3 +67,10 @@ func (db *DB) write(ctx context.Context, query string, fields lake.Fields, optio
 	}
 	return files, nil
 }
+
+// NeverNull reports whether the footers of files, which hold the named fields, rule out a null in those.
+func (db *DB) NeverNull(ctx context.Context, files lake.Files, names []string) (bool, error) {
+	groups, err := db.Counts(ctx, fmt.Sprintf("SELECT count(DISTINCT path_in_schema), count(*) FILTER (stats_null_count IS DISTINCT FROM 0) FROM parquet_metadata([%s]) WHERE path_in_schema IN (%s)",
+		sqltext.Each(files, ", ", func(f lake.File) string { return sqltext.String(sqltext.Glob(f.Path)) }), sqltext.Each(names, ", ", sqltext.String)))
+	return err == nil && groups[0] == int64(len(names)) && groups[1] == 0, err
+}

@@ -14,7 +14,7 @@ import (
 func regexpFunctions() []Function {
 	return []Function{
 		{Signature: "regexp_like(value text, pattern text) boolean", Aliases: "rlike regexp", Help: "Whether the pattern matches anywhere. Also written value rlike pattern.",
-			Example: `regexp_like('AB-12', '^[A-Z]+-\d+$')`, Gives: "true", build: withPattern("regexp_matches({0}, {1})")},
+			Example: `regexp_like('AB-12', '^[A-Z]+-\d+$')`, Gives: "true", build: regexpLike},
 		{Signature: "regexp_replace(value text, pattern text, replacement text = '') text", Help: "With every match replaced. $1 in the replacement is the first group, and $$ a dollar sign.",
 			Example: `regexp_replace('(415) 555-0134', '[^0-9]', '')`, Gives: "4155550134", build: regexpReplace},
 		{Signature: "regexp_extract(value text, pattern text, group fixed integer?) text", Help: "A group of the first match, or empty text. The default is group 1, or the whole match if the pattern has no group.",
@@ -61,6 +61,14 @@ func withPattern(template string) func(*call) (Expr, error) {
 		c.needGroups(0)
 		return c.give(c.resultType(), template)
 	}
+}
+
+func regexpLike(c *call) (Expr, error) {
+	// A pattern that cannot match nothing matches if deleting it would lose a character.
+	if pattern, err := c.pattern(); err == nil && pattern != nil && pattern.Op != syntax.OpStar && survivors(pattern) != "" {
+		return c.give(c.resultType(), "tarn_loses_bytes({0}, '"+survivors(pattern)+"')")
+	}
+	return withPattern("regexp_matches({0}, {1})")(c)
 }
 
 // looksBack finds what in a pattern may depend on the text before a match.

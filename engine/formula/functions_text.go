@@ -16,7 +16,7 @@ const whiteSpace = `[\s\pZ]`
 
 func textFunctions() []Function {
 	return []Function{
-		{Signature: "concat(value printable...) text", Help: "Joins values as text. One null makes the result null; concat_ws skips nulls.",
+		{Signature: "concat(value any...) text", Help: "Joins values as text. One null makes the result null; concat_ws skips nulls.",
 			Example: "concat('G', '-', 7)", Gives: "G-7",
 			build: func(c *call) (Expr, error) { return concat(c.args), nil }},
 		{Signature: "concat_ws(separator text, value any...) text", Help: "Joins values, and the items of lists, with a separator, skipping nulls.",

@@ -133,7 +133,7 @@ func (s scene) result(t reporter, text string) string {
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
-	return sqltext.Each(cells, ", ", Shown)
+	return sqltext.Each(cells, ", ", shown)
 }
 
 func shown(cell lake.Cell) string {

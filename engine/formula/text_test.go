@@ -3,6 +3,7 @@ package formula_test
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -49,7 +50,7 @@ func TestNestedValuesAsTextKeepEveryDigitAndName(t *testing.T) {
 	}
 }
 
-func TestDeletingAClassOfCharactersAgreesWithGo(t *testing.T) {
+func TestFindingAndDeletingAClassOfCharactersAgreesWithGo(t *testing.T) {
 	quick := 0
 	rapid.Check(t, func(t *rapid.T) {
 		class := rapid.StringMatching(`(\(\?[iU]\))?(\[\^?(0-9|a-z|k|K|\\d|\\D|\\s|\\W|\\pL|é|\\x00-\\x7f|\\x80| |\+){1,3}\]|\\[dDsSwW])(\+|\*|\+\?|\*\?|\?)?`).Draw(t, "class")
@@ -63,6 +64,12 @@ func TestDeletingAClassOfCharactersAgreesWithGo(t *testing.T) {
 		for i, text := range texts {
 			if want := regexp.MustCompile(class).ReplaceAllString(text, ""); err != nil || cells[i].Text != want {
 				t.Fatalf("%q without %s = %v, %v; want %q", text, class, cells, err, want)
+			}
+		}
+		cells, err = s.evaluate(t, s.compile(t, "regexp_like(a, "+formula.QuoteText(class)+")"))
+		for i, text := range texts {
+			if want := strconv.FormatBool(regexp.MustCompile(class).MatchString(text)); err != nil || cells[i].Text != want {
+				t.Fatalf("%q like %s = %v, %v; want %s", text, class, cells, err, want)
 			}
 		}
 	})

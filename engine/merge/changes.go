@@ -121,10 +121,11 @@ func (m *merger) changesSQL(stored string) string {
 	fate := fmt.Sprintf("CASE WHEN %s IS NULL THEN %d WHEN t.%s IS NULL THEN %d WHEN %s THEN %d WHEN %s THEN %s ELSE %d END",
 		inBatch, deleted, sqltext.RowColumn, unmatched, doubt, unsure, differs, changed, unchanged)
 	values := sqltext.Each(m.fields, ", ", func(f lake.Field) string { return sqltext.As(m.newValue(f.Name), f.Name) })
-	return fmt.Sprintf(`SET preserve_insertion_order = false;
+	// The stored rows are narrowed already, so filters derived from the batch would only cost.
+	return fmt.Sprintf(`SET preserve_insertion_order = false; SET disabled_optimizers = 'join_filter_pushdown';
 CREATE OR REPLACE TEMP TABLE %s AS SELECT %s AS %s, t.%s, t.%s, %s
 FROM (%s) AS b %s JOIN (%s) AS t ON %s WHERE %[3]s <> %[11]d;
-SET preserve_insertion_order = true`,
+SET preserve_insertion_order = true; SET disabled_optimizers = ''`,
 		changesTable, fate, fateColumn, sqltext.FileColumn, sqltext.RowColumn, values, batch, join, stored, m.on(), unchanged)
 }
 

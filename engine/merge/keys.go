@@ -138,7 +138,11 @@ func (m *merger) checkBatch(ctx context.Context) error {
 	match, rows := m.out.Match, sqltext.Scan(m.out.Batch.Fields, m.batch)
 	var fault *KeyError
 	var err error
-	if willGetIDs := m.out.GenerateIDs && lake.SameNames(match, m.out.Definition.Key); !willGetIDs {
+	filled := m.out.GenerateIDs && lake.SameNames(match, m.out.Definition.Key)
+	if local, ok := any(m.DB).(*duck.DB); ok && !filled && m.batch.Rows() > max(m.small(), 0) {
+		filled, err = local.NeverNull(ctx, m.batch, match)
+	}
+	if !filled && err == nil {
 		fault, err = nullKeys(ctx, m.DB, rows, match)
 	}
 	if fault == nil && err == nil && !m.out.Distinct {
