@@ -78,8 +78,7 @@ type NodeKind struct {
 // NodeKeys are the keys that every node may have beside its kind.
 var NodeKeys = []string{"name", "label", "description"}
 
-// KeptKey, on a transform or a node, holds what an imported definition said
-// that means nothing here. Only an export reads it.
+// KeptKey holds the definition that a transform was imported from. Only an export reads it.
 const KeptKey = "kept"
 
 // ParseTransform reads a transform. It always returns one; faults are in its Problems.
@@ -128,7 +127,6 @@ func (t *Transform) readNodes(list *yaml.Node) {
 				node.Label = p.value.Value
 			case "description":
 				node.Description = p.value.Value
-			case KeptKey:
 			default:
 				node.Kinds = append(node.Kinds, NodeKind{Word: word(p.key), settings: p.value})
 			}

@@ -6,6 +6,15 @@ import (
 	"testing"
 )
 
+const reportFooter = "\n\nGifts\n\"Copyright (c) 2000-2025 salesforce.com, inc. All rights reserved.\"\nConfidential Information - Do Not Distribute\nExample Org\n"
+
+func TestAReportsFooterIsOnlyAtItsEnd(t *testing.T) {
+	expectAll(t, "a.csv", []example{
+		{name: "one field", content: "id\na\n\nb\n" + reportFooter, want: "id:text | a | ∅ | b"},
+		{name: "records after it", content: "id,n\na,1\n" + reportFooter + "b,2\n", want: "!line 5 has 1 field"},
+	})
+}
+
 func TestACSVFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 	const want = "id:integer name:text amount:decimal(18,2) day:date | 1;Zoë;1234.50;2025-03-04 | 2;∅;-20.00;2025-12-25"
 	const header, first, second = "id,name,amount,day", "1,Zoë,1234.5,2025-03-04", "2,,-20,2025-12-25"
@@ -33,6 +42,9 @@ func TestACSVFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 		{name: "comments", content: "# made by a script, today\n" + clean},
 		{name: "group names", content: "who,,what,\n" + clean, settings: "header=2"},
 		{name: "footer", content: clean + "Total,,1214.5,\n(2 rows)\n", settings: "footer=2"},
+		{name: "footer of a report", content: clean + reportFooter},
+		{name: "footer of a report saved by a spreadsheet", content: clean + strings.ReplaceAll(reportFooter, "\n", ",,,\n")},
+		{name: "midnights", content: respelt("2025-03-04", "2025-03-04T00:00:00.000+0900", "2025-12-25", "2025-12-25T00:00:00.000Z"), settings: "day:date"},
 		{name: "padded and capital names", content: lines(" id ,NAME,amount ,day", first, second), settings: "name:text"},
 		{name: "empty last column", content: strings.ReplaceAll(clean, "\n", ",\n")},
 		{name: "records end in a separator", content: lines(header, first+",", second+",")},

@@ -14,6 +14,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/catalog/salesforce"
+	"tarn/catalog/salesforce/tree"
 	"tarn/engine"
 	"tarn/engine/enginetest"
 	"tarn/engine/migrate"
@@ -96,6 +97,24 @@ func (d *desk) exported(name string) string {
 func (d *desk) forget() *desk {
 	d.Transform = catalog.ParseTransform("Imported", []byte(d.nodes()))
 	return d
+}
+
+// exportTouched exports the transform as if every node had been edited.
+func (d *desk) exportTouched() (path string, err error) {
+	file, err := tree.ParseYAML(d.Transform.Source)
+	d.must(err)
+	for _, node := range file.Get("nodes").All() {
+		if settings := node.Items[node.Len()-1]; settings.Get("steps") == nil {
+			settings.Set("touched", tree.Null())
+		}
+		for _, step := range node.Get("formula", "steps").All() {
+			if step.Get("set") != nil {
+				step.Set("cast", tree.Object())
+			}
+		}
+	}
+	exported, err := salesforce.Export(&catalog.Transform{Name: "Touched", Source: []byte(file.JSON())}, "", "touched.json", func(string) lake.Fields { return nil })
+	return d.write("touched.json", exported.Data), err
 }
 
 func (d *desk) load(object, csv string) {
@@ -240,7 +259,7 @@ func TestDefinitionsGiveTheRowsWorkedOutForThem(t *testing.T) {
 			}
 			d.roundTrip(file)
 
-			anew, err := d.forget().export("anew.json")
+			anew, err := d.exportTouched()
 			if refusals := lines(section(c, "translating back refuses")); refusals != nil {
 				d.refused(err, refusals...)
 				return

@@ -103,3 +103,18 @@ func TestEverySampleChecksRunsAndGoesBack(t *testing.T) {
 
 const quoteLineHeader = "BillingFrequency,SubscriptionTerm,StartDate,SalesPrice,QuoteId,Quantity,ProductSellingModelName,ProductName,ProductDescription," +
 	"ProductCode,EndDate,DiscountPercentage,DiscountAmount,ServiceDate,RowNumber,QuoteLineGroupId,CurrencyIsoCode\n"
+
+// Each recipe is imported only once the one before has made its dataset, whose multivalue must reach the end as a list.
+func TestRecipesFeedEachOther(t *testing.T) {
+	d, stem := newDesk(t), filepath.Join(samples(t), "recipes", "PSS_WL_Benefits_Analytics_PSS_")
+	d.take(stem + "User.wdpr")
+	d.load("User", "Id,Name,UserRoleId\nU1,Ana,Clerk\n")
+	d.load("UserRole", "Id,ParentRoleId\nHead,\nClerk,Head\n")
+	d.run()
+	d.take(stem + "Workload_and_Benefits_Management.wdpr")
+	d.load("Case", "Id,OwnerId,Status,CreatedDate\nK1,U1,New,2001-01-01T00:00:00Z\n")
+	d.run()
+	d.take(stem + "Trending_Recipe.wdpr").run()
+	d.run()
+	d.want("the trend", d.rows("object analytics.PSS_Case_Status_Trendingq", "Id", "User.Name", "User.Role.Id_flatten_multiField"), `K1,Ana,["Head"]`)
+}

@@ -58,6 +58,7 @@ func (s *stubs) survey(needs []salesforce.Need) (objects []Object, err error) {
 		if s.planned[key] == nil && stored != nil {
 			s.planned[key] = &planned{stored.Definition, stored.Files.Rows() == 0}
 		}
+		s.copyTypes(need)
 		o := Object{Need: need, State: Missing}
 		switch have := s.planned[key]; {
 		case have != nil:
@@ -74,6 +75,19 @@ func (s *stubs) survey(needs []salesforce.Need) (objects []Object, err error) {
 		objects = append(objects, o)
 	}
 	return objects, nil
+}
+
+// copyTypes gives the fields that are copies of stored ones their types, in the place of guesses.
+func (s *stubs) copyTypes(need salesforce.Need) {
+	for name, from := range need.Copies {
+		object, err := s.snapshot.Object(from.Object)
+		if err != nil || lake.HasName(need.Definition.Key, name) {
+			continue
+		}
+		if f, err := object.Fields.Find(from.Field); err == nil && (need.Replaced || !f.Type.Nested()) {
+			need.Definition.Fields[need.Definition.Fields.Index(name)].Type = f.Type
+		}
+	}
 }
 
 // extend adds the fields that an object lacks. It adds none that is read to an object with rows, where nulls would pass for data.

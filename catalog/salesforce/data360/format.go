@@ -41,6 +41,13 @@ var (
 	// apiActions are the names that the API's guides have for some.
 	apiActions = draft.Words{{"Append", "appendV2"}, {"DateFormatConversion", "formatDate"}, {"Extract", "extractGrains"}}
 
+	// parameterKeys are those that are read, and sampleDetails, which is only for previews.
+	parameterKeys = strings.Fields(`dataset fields filter sampleDetails filterExpressions filterBooleanLogic sqlFilterExpression joinType leftKeys rightKeys
+		leftQualifier rightQualifier fieldMappings allowImplicitDisjointSchema groupings aggregations nodeType pivots pivot_v2 selfField parentField percentageField
+		grainExtractions expressionType partitionBy orderBy slice sourceField targetField buckets defaultBucket nullBucket passthroughEnabled multiValueResult
+		delimiter targetFields sourceFormats targetFormat includeSelfId multiField pathField updateColumns tables jsonSchemaDetails source
+		name objectName type fieldsMappings fieldsMapping writeMode dedupOrder priority`)
+
 	joinTypes = draft.Words{
 		{"INNER", "inner"}, {"LEFT_OUTER", "left"}, {"RIGHT_OUTER", "right"}, {"OUTER", "full"}, {"FULL_OUTER", "full"}, {"CROSS", "cross"},
 		{"LOOKUP", "lookup"}, {multiLookup, "lookup"},

@@ -70,8 +70,23 @@ func Import(definition, header *tree.Value) (*draft.Draft, error) {
 				steps.Add(tree.Object().Set("discard", tree.List()))
 			}
 		}
+		d.At = ""
+		d.Idle(im.idle()...)
 		d.Sort()
 	})
+}
+
+// idle returns the keys of the nodes that run, and of their parameters, that no translation reads.
+func (im *importer) idle() (parts []*tree.Value) {
+	for id, node := range im.definition.Get("nodes").Entries {
+		if rows := im.entries[id].rows; rows != nil && rows.Node.Kind != "vendor" {
+			node, p := node.Copy(), node.Get("parameters").Copy()
+			node.Take("action", "sources", "parameters", "schema")
+			p.Take(parameterKeys...)
+			parts = append(parts, node, p)
+		}
+	}
+	return parts
 }
 
 func (im *importer) enter(id string, node *tree.Value) *entry {

@@ -54,8 +54,21 @@ func Import(definition *tree.Value) (*draft.Draft, error) {
 		im.At = ""
 		im.settleVariables()
 		d.Kept.SetFilled("definition", v)
+		d.Idle(im.idle(v)...)
 		d.Sort()
 	})
+}
+
+// idle returns what is left of the definition and its nodes, less what was read without being taken.
+func (im *importer) idle(definition *tree.Value) (parts []*tree.Value) {
+	parts = append(parts, definition.Copy())
+	for _, n := range im.Nodes {
+		parts = append(parts, n.Kept.Copy())
+	}
+	for _, part := range parts {
+		part.Take(append(strings.Fields("sourceName targetObjectName type storageType operationType externalIdFieldName"), listKeys...)...)
+	}
+	return parts
 }
 
 // list takes the definition's nodes: the writebacks in the order that they write, and then the rest by name.

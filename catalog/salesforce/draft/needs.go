@@ -35,6 +35,8 @@ type Need struct {
 	Reads, Guessed []string
 	// Optional names those that are read only if they are there, and Writes those that an output cannot add itself.
 	Optional, Writes []string
+	// Copies gives the fields that are written from another, unchanged, and so are best of its type.
+	Copies map[string]Place
 	// Whole is true if a source takes every field, so that there may be more than Reads.
 	Whole bool
 	// Written is true if an output writes to it, and Replaced if that replaces its rows, and so can create it.
@@ -42,6 +44,9 @@ type Need struct {
 	// Declared is true if the definition gives its fields, key and category.
 	Declared bool
 }
+
+// Place is a field of an object.
+type Place struct{ Object, Field string }
 
 // Read reports whether a source reads the object.
 func (n Need) Read() bool { return n.Whole || len(n.Reads) > 0 }
@@ -105,7 +110,7 @@ func typeOf(g *expr.Guess) expr.Type {
 func (o *Origin) guess(name string) *expr.Guess {
 	g := o.byName[strings.ToLower(name)]
 	if g == nil {
-		g = &expr.Guess{Name: name}
+		g = &expr.Guess{Object: o.Name, Name: name}
 		o.byName[strings.ToLower(name)], o.fields = g, append(o.fields, g)
 	}
 	return g
@@ -208,7 +213,11 @@ func (o *Origin) need() Need {
 		need.Reads = append(need.Reads, g.Name)
 		add(g.Name, t, !g.Declared)
 	}
+	need.Copies = map[string]Place{}
 	for _, c := range o.written {
+		if from, read := c.Type.Copied(), o.byName[strings.ToLower(c.Name)]; from != nil && !o.Declared && (read == nil || read.Kind == expr.Unknown) {
+			need.Copies[c.Name] = Place{from.Object, from.Name}
+		}
 		if add(c.Name, c.Type.Stored(), true); !o.Grows {
 			need.Writes = append(need.Writes, c.Name)
 		}

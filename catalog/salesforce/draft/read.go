@@ -26,7 +26,6 @@ func Read(source []byte) (*Draft, error) {
 	entries, byName := file.Take("nodes").All(), map[string]*Node{}
 	for _, entry := range entries {
 		n := &Node{Name: entry.TakeText("name"), Label: entry.TakeText("label"), Description: entry.TakeText("description"), Kept: tree.Object()}
-		entry.Take(catalog.KeptKey)
 		for n.Kind, n.Settings = range entry.Entries {
 			n.Settings = n.Settings.Copy()
 		}

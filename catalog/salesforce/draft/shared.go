@@ -16,6 +16,21 @@ const (
 	LenientAssumption = "a hierarchy lists ancestors nearest first; an id that repeats leads to the least of its parents, and a cycle ends before it comes round"
 )
 
+// Idle records the keys of a definition that have no effect here, other than those that say nothing.
+func (d *Draft) Idle(parts ...*tree.Value) {
+	var keys []string
+	for _, part := range parts {
+		for key, v := range part.Entries {
+			if v.Len() > 0 || !slices.Contains([]string{"", "false", "0", "None"}, v.Text) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	if slices.Sort(keys); keys != nil {
+		d.Assume("these keys have no effect here, and are kept for an export: " + strings.Join(slices.Compact(keys), ", "))
+	}
+}
+
 // Sorts records that a field's values are put in order, which depends on its type.
 func (d *Draft) Sorts(in *Rows, field string) {
 	t := in.Type(field)

@@ -102,7 +102,7 @@ func (s *Scope) back(n *Node) *Node {
 	}
 	back.Args = s.allBack(back.Args)
 	if n.Form == CallForm && known && f.takes(len(n.Args)) && len(f.names(n.Name, s.Dialect)) > 0 {
-		back.Name = f.names(n.Name, s.Dialect)[0]
+		back.Name, back.theirs = f.names(n.Name, s.Dialect)[0], true
 	} else if n.Form == CallForm || s.Dialect == DPE && (n.Form == IntervalForm || n.Form == OperatorForm && strings.HasSuffix(n.Name, "like")) {
 		s.fail("it has nothing like " + n.Name)
 	}
@@ -202,7 +202,7 @@ func (s *Scope) respeltForDPE(n *Node) *Node {
 		}
 		return s.back(Op("not", Op("or", tests...)))
 	case n.Form == CaseForm && n.Name == "simple":
-		return Call("case", s.allBack(args)...)
+		return &Node{Form: CallForm, Name: "case", Args: s.allBack(args), theirs: true}
 	case n.Form == CaseForm && len(args) > 3:
 		return s.back(Call("if", args[0], args[1], Case(args[2:]...)))
 	case n.Form == CaseForm:

@@ -176,8 +176,8 @@ var attested = map[Dialect][]string{
 // UnseenNote starts the note on any other function.
 const UnseenNote = "nothing confirms that Salesforce has this function, with its usual meaning: "
 
-func (s *Scope) noteUnseen(name string) {
-	if name = strings.ToLower(name); !slices.Contains(attested[s.Dialect], name) {
+func (s *Scope) noteUnseen(n *Node) {
+	if name := strings.ToLower(n.Name); n.theirs && !slices.Contains(attested[s.Dialect], name) {
 		s.note(UnseenNote + name)
 	}
 }

@@ -43,6 +43,9 @@ type Node struct {
 	Distinct bool
 	// Comments, on the root, are those of the whole formula.
 	Comments []string
+
+	// theirs marks a call that stands in a definition's text, and not one that a translation made.
+	theirs bool
 }
 
 // Field returns a reference to a field.
@@ -99,7 +102,7 @@ func (n *Node) Fields() (names []string) {
 }
 
 func (n *Node) with(args ...*Node) *Node {
-	return &Node{Form: n.Form, Name: n.Name, To: n.To, Args: args, Distinct: n.Distinct}
+	return &Node{Form: n.Form, Name: n.Name, To: n.To, Args: args, Distinct: n.Distinct, theirs: n.theirs}
 }
 
 func (n *Node) isText(text string) bool { return n.Form == TextForm && n.Name == text }

@@ -230,6 +230,7 @@ func (p *parser) call(name string) *Node {
 		return n
 	}
 	n := Call(name)
+	n.theirs = p.dialect != Tarn
 	if n.Distinct = p.accept("distinct"); !p.accept(")") && !p.accept("* )") {
 		n.Args = p.list()
 	}

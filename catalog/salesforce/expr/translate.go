@@ -89,6 +89,7 @@ func (s *Scope) value(n *Node) Value {
 	for i, arg := range n.Args {
 		args[i] = s.value(arg)
 	}
+	s.noteUnseen(n)
 	switch {
 	case n.Form == IntervalForm:
 		return Value{n.with(s.as(args[0], Integer).Node), Type{}}
@@ -99,7 +100,6 @@ func (s *Scope) value(n *Node) Value {
 	case n.Form == OperatorForm, n.Is("and", "or") && len(args) > 1, n.Is("not") && len(args) == 1:
 		return s.operator(n.Name, args)
 	case n.Is("case") && len(args) > 2:
-		s.noteUnseen(n.Name)
 		return s.choice("simple", args)
 	}
 	name := tarnNames[s.Dialect][strings.ToLower(n.Name)]
@@ -112,7 +112,6 @@ func (s *Scope) value(n *Node) Value {
 		s.fail("it calls " + n.Name + " outside a compute relative node")
 	default:
 		s.note(f.doubt)
-		s.noteUnseen(n.Name)
 		return s.call(name, args)
 	}
 	return literal(Word("null"))

@@ -85,7 +85,7 @@ type Type struct {
 
 // Guess is what a definition shows of a stored field's type.
 type Guess struct {
-	Name string
+	Object, Name string
 	// Kind is the family that its uses need. Hint is what it is likely to be stored as.
 	Kind, Hint Kind
 	// Declared is true if the definition states the kind, so that no use changes it.
@@ -168,11 +168,19 @@ func (g *Guess) Stored() lake.Type {
 	return kind.Type().Stored()
 }
 
+// Copied returns the stored field whose type the value has, whatever that is, or nil.
+func (t Type) Copied() *Guess {
+	if len(t.From) > 0 && (t.Kind == Unknown || t.Kind == Time || t.Scale == AnyScale) {
+		return t.From[0]
+	}
+	return nil
+}
+
 // Stored returns the type of a new field to hold the value.
 func (t Type) Stored() lake.Type {
 	switch {
-	case len(t.From) > 0 && (t.Kind == Unknown || t.Kind == Time || t.Scale == AnyScale):
-		return t.From[0].Stored()
+	case t.Copied() != nil:
+		return t.Copied().Stored()
 	case t.Scale == AnyScale:
 		return lake.DecimalOf(24, 6)
 	case t.Kind == Number:

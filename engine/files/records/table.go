@@ -119,17 +119,15 @@ func (t *table) Next() ([]values.Value, error) {
 // a report: blank lines, its name, a copyright notice and a few lines more.
 func (t *table) atReportFooter() (bool, error) {
 	const longest = 10
-	isNotice := func(r row) bool {
-		return strings.HasPrefix(r.at(0).Text, "Copyright (c) ") && strings.Contains(strings.ToLower(r.at(0).Text), "salesforce")
-	}
-	if t.ahead[0].at(1).Text != "" || t.after || t.options.KeepTotals || len(t.ahead) < 2 || !isNotice(t.ahead[1]) && !t.ahead[0].blank() {
+	first := t.ahead[0]
+	if first.at(0).Text != "" && first.at(1).Text != "" || t.after || t.options.KeepTotals || len(t.ahead) < 2 || !t.ahead[1].isNotice() && !first.blank() {
 		return false, nil
 	}
 	for len(t.ahead) <= longest {
 		r, err := t.more(nil)
 		if errors.Is(err, io.EOF) {
 			rest := slices.DeleteFunc(slices.Clone(t.ahead), row.blank)
-			return len(rest) > 1 && isNotice(rest[1]) && !slices.ContainsFunc(rest, func(r row) bool { return r.filled() > 1 }), nil
+			return len(rest) > 1 && rest[1].isNotice() && !slices.ContainsFunc(rest, func(r row) bool { return r.filled() > 1 }), nil
 		} else if err != nil {
 			return false, err
 		} else if !t.skips(r) {
@@ -137,6 +135,12 @@ func (t *table) atReportFooter() (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+func (r row) isNotice() bool {
+	return slices.ContainsFunc(r.cells, func(v values.Value) bool {
+		return strings.HasPrefix(v.Text, "Copyright (c) ") && strings.Contains(strings.ToLower(v.Text), "salesforce")
+	})
 }
 
 func (t *table) misshapen(r row, last bool) error {
