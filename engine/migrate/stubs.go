@@ -63,7 +63,7 @@ func (s *stubs) survey(needs []salesforce.Need) (objects []Object, err error) {
 		switch have := s.planned[key]; {
 		case have != nil:
 			err = s.extend(&o, have)
-		case need.Replaced && !need.Read() && !(need.Declared && s.create):
+		case need.Replaced && !need.Read() && (!need.Declared || !s.create):
 			o.State = MadeByRun
 		case s.create:
 			o.State, s.planned[key] = Created, &planned{need.Definition, true}

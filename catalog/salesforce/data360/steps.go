@@ -172,11 +172,12 @@ func (s *stepper) schema(p *tree.Value) {
 		name := s.Need(field, "name")
 		picks = append(picks, draft.Pick{Field: name, As: cmp.Or(field.Get("newProperties", "name").String(), name)})
 		have, want := s.rows.Type(name), s.declaredType(field.Get("newProperties", "typeProperties"))
-		if have.Kind == expr.Unknown {
+		switch {
+		case have.Kind == expr.Unknown:
 			have.Expect(want.Kind)
-		} else if want.Kind == expr.Number && have.Kind.Family() == expr.Number {
+		case want.Kind == expr.Number && have.Kind.Family() == expr.Number:
 			s.Assume("the precision and scale that a schema gives a number do not round it")
-		} else if want.Kind != expr.Unknown && want.Kind != have.Kind {
+		case want.Kind != expr.Unknown && want.Kind != have.Kind:
 			s.convert(name, name, field)
 		}
 	}

@@ -197,7 +197,7 @@ func (ex *exporter) emit(list, name string, v *tree.Value) *draft.Rows {
 // last adds the node that stands for n, whose other keys are kept.
 func (ex *exporter) last(n *draft.Node, list string, v *tree.Value) {
 	for key, item := range n.Kept.Entries {
-		if v.Get(key) == nil && !(item.Is(tree.ObjectKind) && slices.Contains(listKeys, key)) {
+		if v.Get(key) == nil && (!item.Is(tree.ObjectKind) || !slices.Contains(listKeys, key)) {
 			v.Set(key, item)
 		}
 	}

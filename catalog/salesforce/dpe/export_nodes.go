@@ -84,7 +84,8 @@ func (c *chain) move(picks []draft.Pick, dropped ...string) {
 	for _, p := range picks {
 		if p.As == p.Field {
 			continue
-		} else if c.fields().Has(p.As) {
+		}
+		if c.fields().Has(p.As) {
 			c.Refuse("renaming " + p.Field + " to " + p.As + ", a name that is still in use")
 		} else {
 			to, copies = append(to, p.As), append(copies, expr.Field(p.Field))

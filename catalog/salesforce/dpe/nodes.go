@@ -177,7 +177,8 @@ func (im *importer) transform(n *draft.Node, v *tree.Value, in *draft.Rows) *dra
 	kind := draft.Choose(word, "Expression", "ComputeRelative", "Slice")
 	if kind == "" {
 		return im.vendor(n, transforms, whole, "a transform of type "+word, nil, true, in)
-	} else if kind == "Slice" {
+	}
+	if kind == "Slice" {
 		var names []string
 		for _, field := range v.Take("droppedFields").All() {
 			names = append(names, im.Need(field, "sourceFieldName"))

@@ -24,9 +24,12 @@ const (
 func ParseXML(data []byte) (root string, v *Value, err error) {
 	d := xml.NewDecoder(bytes.NewReader(bytes.TrimSpace(data)))
 	d.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(label)
-		if err != nil || utf8.Valid(data) { // as it is once a byte order mark has been obeyed
+		if utf8.Valid(data) { // as it is once a byte order mark has been obeyed
 			return input, nil
+		}
+		encoding, err := htmlindex.Get(label)
+		if err != nil {
+			return nil, err
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}

@@ -130,7 +130,8 @@ func (t *table) atReportFooter() (bool, error) {
 			return len(rest) > 1 && rest[1].isNotice() && !slices.ContainsFunc(rest, func(r row) bool { return r.filled() > 1 }), nil
 		} else if err != nil {
 			return false, err
-		} else if !t.skips(r) {
+		}
+		if !t.skips(r) {
 			t.ahead = append(t.ahead, r)
 		}
 	}
