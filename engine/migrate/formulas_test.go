@@ -75,6 +75,16 @@ MOD(7, 4) ⇒ Numeric 3
 POWER(2, 10) + SQRT(16) ⇒ Numeric 1028
 AND(true, OR(false, NOT(false))) ⇒ Text true
 CASE({Name}, "Bo", 1, "Ana Lee", 2, 3) ⇒ Numeric 2
+"Name" ⇒ Text Name
+"007" ⇒ Text 007
+"" ⇒ Text 
+"a: b #c, 'd' -- e" ⇒ Text a: b #c, 'd' -- e
+CONCAT({Name}, " #1: ", "x\\y") ⇒ Text Ana Lee #1: x\y
+"2024-01-31" ⇒ Date 2024-01-31
+NULL ⇒ Date ∅
+true ⇒ Boolean true
+-{Price} ⇒ Numeric -12.5
+EXPLODE(SEQUENCE({Day}, {Day})) ⇒ Date 2024-02-29
 SEQUENCE(1, 3) ⇒ MultiValue [1,2,3]
 EXPLODE(SEQUENCE(4, 4)) ⇒ Numeric 4
 `
@@ -132,6 +142,12 @@ split(Name, ' ') ⇒ MULTIVALUE ["Ana","Lee"]
 date_format(At, 'd MMM yyyy') ⇒ TEXT 31 Jan 2024
 date_trunc('month', At) ⇒ DATETIME 2024-01-01T00:00:00Z
 last_day(At) ⇒ DATE_ONLY 2024-01-31
+"Name" ⇒ TEXT Ana Lee
+'Name' ⇒ TEXT Name
+null ⇒ NUMBER ∅
+Missing ⇒ NUMBER ∅
+case when Name = 'n/a' then 0 else Name * 2 end ⇒ NUMBER ∅
+'a: b #c' ⇒ TEXT a: b #c
 '🟢' ⇒ TEXT 🟢
 `
 

@@ -12,6 +12,9 @@ func (s *Scope) call(name string, args []Value) Value {
 	if v, ok := s.rewritten(name, args); ok {
 		return v
 	}
+	if slices.Contains([]string{"upper", "lower", "initcap", "trim", "ltrim", "rtrim"}, name) {
+		args[0].Type.expectWords()
+	}
 	f := functions[name]
 	nodes := make([]*Node, len(args))
 	var shared []Value

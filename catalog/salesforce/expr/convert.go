@@ -126,6 +126,11 @@ func (s *Scope) comparands(operator string, values []Value) []*Node {
 	written, computed := families(values)
 	k := max(written, computed)
 	ordered := slices.Contains([]string{"<", "<=", ">", ">=", "between", "not between"}, operator)
+	if slices.ContainsFunc(values, func(v Value) bool { return v.Form == TextForm && v.Name != "" && ReadAs(v.Node, Number) == nil }) {
+		for _, v := range values {
+			v.Type.expectWords()
+		}
+	}
 	switch {
 	case computed == List:
 		s.fail("it compares a multivalue")

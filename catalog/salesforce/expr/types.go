@@ -90,13 +90,25 @@ type Guess struct {
 	Kind, Hint Kind
 	// Declared is true if the definition states the kind, so that no use changes it.
 	Declared bool
+
+	// worded is true if it is used as only words can be, so that where it is used as a number it is converted.
+	worded bool
 }
 
 // Expect records that a value is used as a kind. Any value can be read as text, so another use outweighs that one.
 func (t Type) Expect(k Kind) {
 	for _, g := range t.From {
-		if k > Null && k != List && !g.Declared && (g.Kind == Unknown || g.Kind == Text) {
+		if k > Null && k != List && !g.Declared && (!g.worded || k.Family() != Number) && (g.Kind == Unknown || g.Kind == Text) {
 			g.Kind = k.Family()
+		}
+	}
+}
+
+// expectWords records that a value is used in a way that would be pointless for a number.
+func (t Type) expectWords() {
+	for _, g := range t.From {
+		if g.worded = true; g.Kind == Number && !g.Declared {
+			g.Kind = Text
 		}
 	}
 }
