@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"strings"
 
@@ -21,11 +22,19 @@ var scripts embed.FS
 //	NAME/results       the objects to compare with the peers' out/OBJECT
 //	NAME/duckdb.sql, NAME/polars.py, NAME/delta-rs.py
 //	NAME/nodes.yaml    a transform, which is called NAME
+//	NAME/select.sql    instead of tarn, results and duckdb.sql: DuckDB's query for the transform's object Out
 //	NAME/before        a script to run before each run of tarn, untimed
 type job struct {
 	name     string
 	group    *group
 	sections map[string]string
+}
+
+func (j job) add(section, text string) {
+	if j.sections[section] = text; section == "select.sql" {
+		j.sections["tarn"], j.sections["results"] = "run "+path.Base(j.name), "Out"
+		j.sections["duckdb.sql"] = "SET preserve_insertion_order = false; COPY (" + text + ") TO 'out/Out' (FORMAT parquet, PER_THREAD_OUTPUT)"
+	}
 }
 
 // group is the jobs of one file, which start from the same folder.
@@ -40,12 +49,12 @@ func readJobs(wanted *regexp.Regexp) (jobs []job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range paths {
-		text, err := scripts.ReadFile(path)
+	for _, file := range paths {
+		text, err := scripts.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
-		g := &group{name: strings.TrimSuffix(strings.TrimPrefix(path, "jobs/"), ".txtar"), archive: txtar.Parse(text)}
+		g := &group{name: strings.TrimSuffix(strings.TrimPrefix(file, "jobs/"), ".txtar"), archive: txtar.Parse(text)}
 		for _, f := range g.archive.Files {
 			name, section, _ := strings.Cut(f.Name, "/")
 			if name = g.name + "/" + name; !wanted.MatchString(name) {
@@ -54,7 +63,7 @@ func readJobs(wanted *regexp.Regexp) (jobs []job, err error) {
 			if len(jobs) == 0 || jobs[len(jobs)-1].name != name {
 				jobs = append(jobs, job{name: name, group: g, sections: map[string]string{}})
 			}
-			jobs[len(jobs)-1].sections[section] = strings.TrimSpace(string(f.Data))
+			jobs[len(jobs)-1].add(section, strings.TrimSpace(string(f.Data)))
 		}
 	}
 	if len(jobs) == 0 {
