@@ -130,7 +130,11 @@ func (a *app) sayOutcome(run *catalog.Run) {
 	} else {
 		outcome += " in"
 	}
-	a.say("%s %s: %s %s, %s processed", outcome, run.Duration(), run.Operation, run.Subject, rowCount(run.Processed))
+	processed := ""
+	if len(run.Inputs) > 0 || run.Processed > 0 {
+		processed = ", " + rowCount(run.Processed) + " processed"
+	}
+	a.say("%s %s: %s %s%s", outcome, run.Duration(), run.Operation, run.Subject, processed)
 }
 
 func rowCount(n int64) string { return humanize.Comma(n) + " " + english.PluralWord(int(n), "row", "") }

@@ -64,8 +64,8 @@ func findMaker(ctx context.Context, db *duck.DB, n *plan.Node, fields []string, 
 		return count > allowed
 	}
 	for len(n.Inputs) > 0 {
-		inputs := n.Inputs[:1] // the rows of a join are those of its left side
-		if n.Kind == "append" {
+		inputs := n.Inputs[:1] // a join's fields are those of its left side, if that has them
+		if n.Kind == "append" || n.Kind == "join" && !lake.HasNames(inputs[0].Result.Fields.Names(), fields) {
 			inputs = n.Inputs
 		}
 		i := slices.IndexFunc(inputs, hasFault)

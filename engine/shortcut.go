@@ -44,7 +44,7 @@ func (s *Staged) findShortcut(p *plan.Plan) (shortcut, error) {
 			return shortcut{}, fmt.Errorf("%s can no longer be read as run %s read it", o.Name, last.Run)
 		}
 		if moved := movedRows(past.Files, o.Files) + movedRows(o.Files, past.Files); moved > o.Files.Rows()/2 {
-			return shortcut{}, fmt.Errorf("much of %s has been written since run %s", o.Name, last.Run)
+			return shortcut{}, fmt.Errorf("%s has been rewritten, or much of it has changed, since run %s", o.Name, last.Run)
 		}
 		before[o.Name] = past
 	}

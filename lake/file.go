@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -33,6 +35,8 @@ type File struct {
 
 	// checksum is the CRC-32C of a committed file, in hexadecimal.
 	checksum string
+	// committed is when it first entered the log, in Unix milliseconds.
+	committed int64
 }
 
 // Partition is the value that some fields have in every row of a file, by field name.
@@ -111,8 +115,8 @@ func (files Files) Without(others Files) Files {
 // quickCheckBytes is the size up to which a checksum takes about a millisecond.
 const quickCheckBytes = 4 << 20
 
-// Check returns a *DamageError if a file is missing, has the wrong size, or is
-// small and has the wrong checksum. It is quick enough to call before every read.
+// Check returns a *DamageError if a file is missing, has the wrong size, or has the
+// wrong checksum and is small or touched since its commit. It is quick enough to call before every read.
 func (files Files) Check() error { return files.check(quickCheckBytes) }
 
 // Verify is Check with the checksum of every file, however large.
@@ -124,11 +128,8 @@ func (files Files) check(readUpTo int64) error {
 		if err == nil && info.Size() != f.Size {
 			err = fmt.Errorf("it has %d bytes, not %d", info.Size(), f.Size)
 		}
-		if err == nil && f.checksum != "" && f.Size <= readUpTo {
-			var sum string
-			if sum, err = checksum(f.Path); err == nil && sum != f.checksum {
-				err = errors.New("its checksum is wrong")
-			}
+		if err == nil && f.checksum != "" {
+			err = f.verify(info, readUpTo)
 		}
 		if err != nil {
 			return &DamageError{Path: f.Path, Err: err}
@@ -136,6 +137,22 @@ func (files Files) check(readUpTo int64) error {
 		if _, err := f.Deleted.Read(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (f File) verify(info os.FileInfo, readUpTo int64) error {
+	touched := info.ModTime().UnixMilli() > f.committed
+	if f.Size > readUpTo && !touched {
+		return nil
+	}
+	if sum, err := checksum(f.Path); err != nil {
+		return err
+	} else if sum != f.checksum {
+		return errors.New("its checksum is wrong")
+	}
+	if touched && f.Size > quickCheckBytes { // it was only copied, so spare later readers, if the disk allows
+		_ = os.Chtimes(f.Path, time.Time{}, time.UnixMilli(f.committed))
 	}
 	return nil
 }
@@ -154,7 +171,7 @@ func checksum(path string) (string, error) {
 // add returns the action that brings the file, which is in its table's folder, into the table.
 func (f File) add(now int64) *delta.Add {
 	return &delta.Add{
-		Path: filepath.Base(f.Path), PartitionValues: map[string]string{}, Size: f.Size, ModificationTime: now,
+		Path: filepath.Base(f.Path), PartitionValues: map[string]string{}, Size: f.Size, ModificationTime: cmp.Or(f.committed, now),
 		DeletionVector: f.Deleted.descriptor(),
 		Stats:          fmt.Sprintf(`{"numRecords":%d}`, f.Rows+f.Deleted.Count), Tags: map[string]string{fieldsTag: strconv.Itoa(f.Fields), checksumTag: f.checksum},
 	}
@@ -166,7 +183,7 @@ func (o *Object) readFile(add delta.Add) (File, error) {
 	if parsed, _ := url.Parse(add.Path); err != nil || !filepath.IsLocal(path) || filepath.Clean(path) == "." || parsed != nil && parsed.IsAbs() {
 		return File{}, fmt.Errorf("its log names the file %q, which is outside its folder", add.Path)
 	}
-	f := File{Path: filepath.Join(o.Dir, path), Size: add.Size, checksum: add.Tags[checksumTag]}
+	f := File{Path: filepath.Join(o.Dir, path), Size: add.Size, checksum: add.Tags[checksumTag], committed: add.ModificationTime}
 	if !o.Foreign {
 		f.Fields, _ = strconv.Atoi(add.Tags[fieldsTag])
 	}

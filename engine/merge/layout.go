@@ -58,15 +58,15 @@ func (t Target) fold(ctx context.Context, files, some lake.Files) (lake.Files, e
 	if len(some) == 0 {
 		return files, nil
 	}
-	if err := some.Check(); err != nil {
-		return nil, err
-	}
 	folded, err := t.Rewrite(ctx, sqltext.Scan(t.Definition.Fields, some), some)
 	return append(files.Without(some), folded...), err
 }
 
 // Rewrite stages a query for the rows that some files hold. Without a key they keep their order.
 func (t Target) Rewrite(ctx context.Context, query string, from lake.Files) (lake.Files, error) {
+	if err := from.Verify(); err != nil { // or damage would get a sound checksum
+		return nil, err
+	}
 	if len(t.Definition.Key) == 0 {
 		return t.DB.WriteInOrder(ctx, query, t.Definition.Fields)
 	}

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -44,7 +45,7 @@ func (m *merger) settle(ctx context.Context, lost []int64) (lake.Files, error) {
 			kept = append(kept, f)
 		}
 	}
-	if err := m.mark(ctx, kept, marked); err != nil {
+	if err := errors.Join(replaced.Verify(), m.mark(ctx, kept, marked)); err != nil {
 		return nil, err
 	}
 	whole := len(m.out.Mapped) == len(m.fields) || m.counts.Updated == 0 || m.out.Mode == plan.Overwrite
