@@ -1,8 +1,8 @@
 # Builds the archive for the platform that it runs on, in dist/. DuckDB is linked in
 # with cgo, so each platform's archive is built on that platform.
 #
-#   goreleaser release --clean --snapshot       # of any commit
-#   goreleaser release --clean --skip=publish   # of a tag
+#   goreleaser release --clean              # of a tag
+#   goreleaser release --clean --snapshot   # of any commit
 version: 2
 project_name: tarn
 
@@ -13,12 +13,25 @@ before:
     - sh -c 'for shell in bash zsh fish; do go run . completion $shell > .release/tarn.$shell || exit; done'
 
 builds:
-  - env: [CGO_ENABLED=1]
-    goos: [linux, darwin]
-    goarch: [amd64, arm64]
-    skip: "{{ or (ne .Os .Runtime.Goos) (ne .Arch .Runtime.Goarch) }}"
+  - &build
+    id: linux-amd64
+    targets: [linux_amd64]
+    skip: '{{ ne (print .Runtime.Goos "_" .Runtime.Goarch) "linux_amd64" }}'
+    env: [CGO_ENABLED=1]
     flags: [-trimpath]
     ldflags: [-s -w]
+  - <<: *build
+    id: linux-arm64
+    targets: [linux_arm64]
+    skip: '{{ ne (print .Runtime.Goos "_" .Runtime.Goarch) "linux_arm64" }}'
+  - <<: *build
+    id: darwin-amd64
+    targets: [darwin_amd64]
+    skip: '{{ ne (print .Runtime.Goos "_" .Runtime.Goarch) "darwin_amd64" }}'
+  - <<: *build
+    id: darwin-arm64
+    targets: [darwin_arm64]
+    skip: '{{ ne (print .Runtime.Goos "_" .Runtime.Goarch) "darwin_arm64" }}'
 
 archives:
   - formats: [tar.gz]
@@ -34,4 +47,7 @@ archives:
       - {src: .release/tarn.fish, dst: completions/tarn.fish}
 
 changelog:
+  disable: true
+
+release:
   disable: true
