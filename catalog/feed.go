@@ -25,7 +25,7 @@ type Feed struct {
 	Mode               string    `yaml:"mode" oneof:"upsert insert update delete overwrite append" help:"How the rows meet those stored. The default is upsert with a key."`
 	Key                Words     `yaml:"key" help:"The primary key of a new object."`
 	Match              Words     `yaml:"match" help:"Unique fields of the object to match rows on, instead of its key."`
-	Winner             Words     `yaml:"winner" help:"Which of the rows that share a key is written: first, last, or the first by an order of fields."`
+	Winner             Words     `yaml:"winner" help:"Which of the rows that share a key is written: last-row, first-row, or the first by an order of fields."`
 	Missing            string    `yaml:"missing" oneof:"keep delete" help:"What an upsert does with stored rows that a delivery lacks. The default is keep."`
 	AddFields          bool      `yaml:"add_fields" help:"Whether to add fields that the object lacks, instead of failing."`
 	Category           string    `yaml:"category" oneof:"profile engagement other" help:"The category of a new object."`

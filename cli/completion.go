@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,17 @@ import (
 
 	"tarn/lake"
 )
+
+// bashSpaces follows cobra's script, which escapes one match but not the start that several share.
+const bashSpaces = `
+__tarn_escape_spaces() {
+    __start_tarn "$@"
+    if [[ $COMP_TYPE == 9 && ${#COMPREPLY[@]} -gt 1 ]]; then
+        COMPREPLY=("${COMPREPLY[@]// /\\ }")
+    fi
+}
+[[ $(type -t compopt) != builtin ]] || complete -o default -F __tarn_escape_spaces tarn
+`
 
 func (a *app) completionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -22,7 +34,9 @@ func (a *app) completionCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			switch args[0] {
 			case "bash":
-				return c.Root().GenBashCompletionV2(a.out, true)
+				err := c.Root().GenBashCompletionV2(a.out, true)
+				fmt.Fprint(a.out, bashSpaces)
+				return err
 			case "zsh":
 				return c.Root().GenZshCompletion(a.out)
 			case "fish":

@@ -38,7 +38,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.Var(choice(&missing, "keep", "delete"), "missing", "what an upsert does with stored rows that the files lack (default keep)")
 	fieldsFlag(c, &request.Types, "type", "read a field as a type, as `FIELD=TYPE`")
 	namesFlag(c, &request.Match, "match", "unique `FIELDS` to match rows on, instead of the key")
-	namesFlag(c, &request.Winner, "winner", "the `ORDER` of rows that share a key, such as \"Updated desc\"; the first is written")
+	namesFlag(c, &request.Winner, "winner", "of rows that share a key, write the last-row or first-row of the files, or the first in an `ORDER` such as \"Updated desc\"")
 	flags.BoolVar(&request.AddFields, "add-fields", false, "add fields that the object lacks")
 	flags.BoolVar(&request.GenerateIDs, "generate-ids", false, "make up the key of new rows that have none")
 	categoryFlag(c, &request.Category, "the category of a new object")

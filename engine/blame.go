@@ -33,7 +33,7 @@ func explainKeys(ctx context.Context, db *duck.DB, p *plan.Plan, out *plan.Outpu
 	switch {
 	case isImport && fault.Fault == merge.NullKey:
 	case isImport:
-		detail = "\nMend the file, or say which row to keep, as in " + out.Setting("winner", "Updated desc")
+		detail = "\nMend the file, or say which row to keep, as in " + out.Setting("winner", plan.LastRow) + " or " + out.Setting("winner", "Updated desc")
 	case fault.Fault == merge.NullKey:
 		detail += fmt.Sprintf("\nThe nulls come from the %s node %s; filter them out or fill them in", maker.Kind, maker.Name)
 	default:

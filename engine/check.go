@@ -83,9 +83,7 @@ func checkInTurn(ctx context.Context, transforms []*catalog.Transform, env plan.
 	for _, t := range transforms {
 		env.Values = ValuesFor(t, values)
 		p := plan.Build(ctx, t, env)
-		for _, out := range p.Outputs {
-			env.Pending = append(env.Pending, plan.Pending{Name: out.Name, Definition: out.Definition, Transform: t.Name})
-		}
+		env.Pending = append(env.Pending, p.Leaves(env.Snapshot)...)
 		plans = append(plans, p)
 	}
 	return plans, env.Pending

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"tarn/catalog"
@@ -53,6 +54,33 @@ func BuildLoad(ctx context.Context, name string, opened *files.Source, load Load
 		b.plan.Problems[i].Node = "" // the user wrote no nodes
 	}
 	return b.plan
+}
+
+// FirstRow and LastRow, in the winner of a load, order rows by their place in the files.
+const (
+	FirstRow = "first-row"
+	LastRow  = "last-row"
+
+	placeInFiles = lake.HiddenPrefix + "_place"
+)
+
+// winnerOrder returns the order of the rows that share a key. Only a load's rows have a place to go by.
+func (s *output) winnerOrder(b *builder, in *Relation) Order {
+	at := slices.IndexFunc(s.Winner, func(w catalog.Word) bool {
+		return s.spell != nil && in.Fields.Index(w.Text) < 0 && lake.HasName([]string{FirstRow, LastRow}, w.Text)
+	})
+	if at < 0 {
+		if guess := strings.ToLower(strings.Join(s.Winner.Texts(), ",")); s.spell != nil && (guess == "first" || guess == "last") && in.Fields.Index(guess) < 0 {
+			b.fail(0, "there is no field %q; for the %[1]s row in the file, say %[2]s", guess, s.setting("winner", guess+"-row"))
+			return nil
+		}
+		return b.order(in, s.Winner)
+	}
+	place := Sort{Field: placeInFiles}
+	if lake.SameName(LastRow, s.Winner[at].Text) {
+		place.Direction = " DESC"
+	}
+	return append(b.order(in, s.Winner[:at]), place)
 }
 
 func sameColumns(a, b lake.Fields) bool {

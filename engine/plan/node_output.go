@@ -228,7 +228,7 @@ func (s *output) batchColumns(b *builder, in *Relation, o *Output, mapped []colu
 		}
 		columns = append(columns, c)
 	}
-	order := b.order(in, s.Winner)
+	order := s.winnerOrder(b, in)
 	if modified := o.Definition.RecordModified; len(order) == 0 && len(o.Match) > 0 && o.sources[modified] != "" {
 		order = Order{{Field: o.sources[modified], Direction: " DESC"}}
 	}
@@ -239,7 +239,12 @@ func (s *output) batchColumns(b *builder, in *Relation, o *Output, mapped []colu
 		order = append(order, Sort{Field: name})
 	}
 	for i, term := range order {
-		if follow([]string{term.Field}, columns) == nil {
+		if term.Field == placeInFiles {
+			// DuckDB numbers rows in the order of the scan, whatever the setting for insertion order.
+			place := formula.Expr{SQL: "row_number() OVER ()", Type: lake.Integer.Type()}
+			o.Winner = append(o.Winner, term)
+			return append(columns, computed(placeInFiles, place))
+		} else if follow([]string{term.Field}, columns) == nil {
 			f, _ := in.Fields.Find(term.Field)
 			columns = append(columns, computed(fmt.Sprintf("%s_order%d", lake.HiddenPrefix, i), formula.Column(f)))
 		}

@@ -5,6 +5,7 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,6 +38,23 @@ type Pending struct {
 	Name       lake.Name
 	Definition lake.Definition
 	Transform  string
+	// Faulty is true if a fault in that transform keeps the definition from being known.
+	Faulty bool
+}
+
+// Leaves returns the objects as the transform's run would leave them.
+func (p *Plan) Leaves(snapshot *lake.Snapshot) (pending []Pending) {
+	if p.Problems.Err() != nil {
+		for _, name := range Uses(p.Transform, snapshot).adds {
+			pending = append(pending, Pending{Name: name, Transform: p.Transform.Name, Faulty: true})
+		}
+	}
+	for _, out := range p.Outputs {
+		if out.Node.Sound {
+			pending = append(pending, Pending{Name: out.Name, Definition: out.Definition, Transform: p.Transform.Name})
+		}
+	}
+	return pending
 }
 
 // Object returns an object as the run would find it, and the transform that must run first for that.
@@ -46,12 +64,15 @@ func (env Env) Object(name string) (*lake.Object, string, error) {
 		return nil, "", err
 	}
 	for _, pending := range slices.Backward(env.Pending) {
-		if object != nil && pending.Name.Same(object.Name) {
+		if object != nil && pending.Name.Same(object.Name) && !pending.Faulty {
 			later := *object
 			later.Definition = pending.Definition
 			return &later, "", nil
 		}
 		if parsed, _ := lake.ParseName(name); object == nil && parsed.Same(pending.Name) {
+			if pending.Faulty {
+				return nil, "", fmt.Errorf("the fields of %s are not known, as the transform that creates it has a fault; mend %s first", pending.Name, pending.Transform)
+			}
 			return &lake.Object{Name: pending.Name, Definition: pending.Definition, Version: -1}, pending.Transform, nil
 		}
 	}

@@ -102,7 +102,8 @@ func (s *importer) openForm(objects []*lake.Object) {
 	mode := dialog.Choice("Mode", dialog.Options(append([]string{usual}, plan.Modes...)...), usual).WithHelp("Automatic is upsert if the object has a key.")
 	missing := dialog.Toggle("Delete missing", false).WithHelp("In an upsert, delete the stored rows that the file does not hold.")
 	add := dialog.Toggle("Add new fields", false).WithHelp("Give the object the file's other fields.")
-	winner := dialog.Choices("Winner", dialog.Orders(grid.FieldOptions(s.base.Fields())), nil).WithHelp("If the file repeats a key, the row that comes first in this order is written.")
+	places := []dialog.Option{{Value: plan.LastRow, Note: "the last in the file"}, {Value: plan.FirstRow, Note: "the first in the file"}}
+	winner := dialog.Choices("Winner", append(places, dialog.Orders(grid.FieldOptions(s.base.Fields()))...), nil).WithHelp("If the file repeats a key, the row that comes first in this order is written.")
 	key.Hidden, category.Hidden, mode.Hidden, missing.Hidden, add.Hidden = exists, exists, isNew, isNew, isNew
 	key.Placeholder, existing.Placeholder, winner.Placeholder = "none", "pick", "none: a repeated key is an error"
 

@@ -84,7 +84,7 @@ func TestAnUntidyFileIsMendedFromTheImportScreen(t *testing.T) {
 	e := workspace(t)
 	save(t, "rides.csv", "Id,Minutes\n1,n/a\n2,7\n2,9\n")
 	d := open(t, e).Press("i").Type("rides.csv").Press("enter", "l", "t", "down", "enter", "enter").See("is not an integer").SeeRow("--null", "automatic")
-	d.Type("n/a").Press("enter", "h", "K", "enter", "enter").See("is", "repeated", "Winner: Updated desc")
+	d.Type("n/a").Press("enter", "h", "K", "enter", "enter").See("is", "repeated", "Winner: last-row")
 	d.Press("up", "space").Type("minutes desc").Press("enter", "enter", "y")
 	stored(t, e, "select Id, coalesce(Minutes + 1, 0) from rides order by Id", "1,0;2,10")
 
