@@ -3,8 +3,11 @@ package duck
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/duckdb/duckdb-go/v2"
+	"github.com/zeebo/xxh3"
 )
 
 // textFunction is a function of ours from texts to a text, for what DuckDB
@@ -33,7 +36,7 @@ var textFunctions = []textFunction{
 }
 
 func (db *DB) registerFunctions() error {
-	functions := []function{db.marked(), db.taker(), losesBytes}
+	functions := []function{db.marked(), db.taker(), losesBytes, quotient}
 	for _, f := range textFunctions {
 		functions = append(functions, function{
 			name: f.name, arguments: slices.Repeat([]duckdb.Type{duckdb.TYPE_VARCHAR}, f.arguments), result: duckdb.TYPE_VARCHAR, apply: f.overVector,
@@ -72,4 +75,25 @@ func (f textFunction) overVector(inputs []vector, result vector) error {
 		}
 	}
 	return nil
+}
+
+// remembering saves parsing a function's argument again for each row. Threads
+// may be at different calls of the function, so it keeps a few.
+func remembering[T any](parse func(string) (T, error)) func(string) (T, error) {
+	type parsed struct {
+		text  string
+		value T
+		err   error
+	}
+	var recent [64]atomic.Pointer[parsed]
+	return func(text string) (T, error) {
+		slot := &recent[xxh3.HashString(text)%uint64(len(recent))]
+		p := slot.Load()
+		if p == nil || p.text != text {
+			p = &parsed{text: strings.Clone(text)}
+			p.value, p.err = parse(p.text)
+			slot.Store(p)
+		}
+		return p.value, p.err
+	}
 }

@@ -10,21 +10,38 @@ import (
 
 var jsonStep = regexp.MustCompile(`\."([^"]*)"|\['([^']*)'\]|\.([^.\[]+)|\[(\d+)\]`)
 
+// jsonPath is a path's steps, as gjson spells them.
+type jsonPath []struct {
+	step    string
+	inArray bool
+}
+
+var jsonPaths = remembering(func(text string) (jsonPath, error) {
+	steps := jsonStep.FindAllStringSubmatch(text, -1)
+	path := make(jsonPath, len(steps))
+	for i, step := range steps {
+		if index, err := strconv.Atoi(step[4]); step[4] == "" {
+			path[i].step = gjson.Escape(step[1] + step[2] + step[3])
+		} else if path[i].step, path[i].inArray = strconv.Itoa(index), true; err != nil {
+			return nil, err
+		}
+	}
+	return path, nil
+})
+
 // jsonText is tarn_json_text(json, path). DuckDB's own extraction passes
 // numbers through a float, which changes 1.50 and long ids.
 func jsonText(out []byte, args []string) ([]byte, bool) {
-	if !gjson.Valid(args[0]) {
+	path, err := jsonPaths(args[1])
+	if err != nil || !gjson.Valid(args[0]) {
 		return out, false
 	}
 	value := gjson.Parse(args[0])
-	for _, step := range jsonStep.FindAllStringSubmatch(args[1], -1) {
-		if index, err := strconv.Atoi(step[4]); err == nil && value.IsArray() {
-			value = value.Get(strconv.Itoa(index))
-		} else if step[4] == "" && value.IsObject() {
-			value = value.Get(gjson.Escape(step[1] + step[2] + step[3]))
-		} else {
+	for _, p := range path {
+		if p.inArray && !value.IsArray() || !p.inArray && !value.IsObject() {
 			return out, false
 		}
+		value = value.Get(p.step)
 	}
 	if text := textOf(value); text != nil {
 		return append(out, *text...), true

@@ -6,7 +6,6 @@ import (
 	"regexp/syntax"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -147,18 +146,13 @@ func checkedPattern(out []byte, args []string) ([]byte, bool) {
 	return append(out, args[0]...), err == nil && parsed.MaxCap() >= groups
 }
 
-// lastPattern saves compiling a pattern again for each row.
-var lastPattern atomic.Pointer[regexp.Regexp]
+var patterns = remembering(regexp.Compile)
 
 // split is tarn_split(text, pattern): the parts between matches, as a JSON array.
 func split(out []byte, args []string) ([]byte, bool) {
-	pattern := lastPattern.Load()
-	if pattern == nil || pattern.String() != args[1] {
-		var err error
-		if pattern, err = regexp.Compile(strings.Clone(args[1])); err != nil {
-			return out, false
-		}
-		lastPattern.Store(pattern)
+	pattern, err := patterns(args[1])
+	if err != nil {
+		return out, false
 	}
 	encoded, err := json.Marshal(pattern.Split(args[0], -1))
 	return append(out, encoded...), err == nil

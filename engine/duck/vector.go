@@ -8,6 +8,8 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"tarn/lake"
 )
 
 // vector is one column of a chunk of rows, in the layout of DuckDB's C API.
@@ -39,7 +41,7 @@ func vectorsOf(state *duckdb.ChunkIteratorState) (args []vector, result vector, 
 }
 
 // values returns the vector's own memory. T must be its type's; a null's value means nothing.
-func values[T bool | int64 | uint64 | text](v vector) []T {
+func values[T bool | int16 | int32 | int64 | uint64 | int128 | text](v vector) []T {
 	return unsafe.Slice((*T)(mapping.VectorGetData(v.handle)), v.rows)
 }
 
@@ -95,7 +97,9 @@ type function struct {
 
 func (f function) Config() duckdb.ScalarFuncConfig {
 	config := duckdb.ScalarFuncConfig{SpecialNullHandling: true, Volatile: f.volatile}
-	config.ResultTypeInfo, _ = duckdb.NewTypeInfo(f.result) // fails only for types with parameters
+	if config.ResultTypeInfo, _ = duckdb.NewTypeInfo(f.result); f.result == duckdb.TYPE_DECIMAL { // the one with parameters
+		config.ResultTypeInfo, _ = duckdb.NewDecimalInfo(lake.MaxPrecision, 0)
+	}
 	for _, t := range f.arguments {
 		info, _ := duckdb.NewTypeInfo(t)
 		config.InputTypeInfos = append(config.InputTypeInfos, info)

@@ -83,7 +83,7 @@ func decimalArithmetic(operator string, a, b Expr) Expr {
 	case "%":
 		t := bounded(min(wholeDigits(x), wholeDigits(y)), scale)
 		if whole+scale > lake.MaxPrecision {
-			return exactly(operator, a, b, t, "", "")
+			return Expr{SQL: fill(slowly(operator, t), a, b), Type: t}
 		}
 		both := lake.DecimalOf(whole+scale, scale)
 		return Expr{SQL: sqltext.Cast(fill(operands(both, both), a, b), t), Type: t}
@@ -97,7 +97,7 @@ func decimalArithmetic(operator string, a, b Expr) Expr {
 		case t.Scale == scale:
 			return Expr{SQL: sqltext.Cast(fill(operands(x, y), a, b), t), Type: t}
 		case scale >= lake.MaxPrecision:
-			return exactly(operator, a, b, t, "", "")
+			return Expr{SQL: fill(slowly(operator, t), a, b), Type: t}
 		}
 		return exactly(operator, a, b, t, below("{0}::DOUBLE * {1}::DOUBLE", scale), operands(x, y))
 	default:
@@ -114,45 +114,31 @@ func below(value string, digits int) string {
 	return fmt.Sprintf("abs(%s) < 9e%d", value, lake.MaxPrecision-1-digits)
 }
 
-// exactly rounds the template quick to t for the rows where fits holds, and
-// hands the rest, or all if quick is empty, to slower arithmetic with no limit.
+// slowly is the template for arithmetic with no limit, rounded to t.
+func slowly(operator string, t lake.Type) string {
+	return sqltext.Cast(fmt.Sprintf("tarn_decimal('%s', {0}::VARCHAR, {1}::VARCHAR, '%d')", operator, t.Scale), t)
+}
+
+// exactly rounds the template quick to t for the rows where fits holds, and works the rest out slowly.
 func exactly(operator string, a, b Expr, t lake.Type, fits, quick string) Expr {
-	sql := sqltext.Cast(fmt.Sprintf("tarn_decimal('%s', {0}::VARCHAR, {1}::VARCHAR, '%d')", operator, t.Scale), t)
-	if quick != "" {
-		slow := sql
-		if sql = sqltext.Cast(fmt.Sprintf("round(%s, %d)", quick, t.Scale), t); fits != "" {
-			sql = "CASE WHEN " + fits + " THEN " + sql + " ELSE " + slow + " END"
-		}
-	}
-	return Expr{SQL: fill(sql, a, b), Type: t}
+	rounded := sqltext.Cast(fmt.Sprintf("round(%s, %d)", quick, t.Scale), t)
+	return Expr{SQL: fill("CASE WHEN "+fits+" THEN "+rounded+" ELSE "+slowly(operator, t)+" END", a, b), Type: t}
 }
 
-// quotient divides exact numbers to type t, rounding half away from zero. It
-// divides their digits as integers to one place more, which decides the rounding.
+// quotient divides exact numbers to type t, rounding half away from zero.
 func quotient(a, b Expr, t lake.Type) Expr {
-	x, y := asDecimal(a), asDecimal(b)
-	places := t.Scale + 1
-	shift := places + y.Scale - x.Scale
-	if places > lake.MaxPrecision || shift < 0 || x.Scale+shift >= lake.MaxPrecision {
-		return exactly("/", a, b, t, "", "")
+	template := slowly("/", t)
+	if t.Scale < lake.MaxPrecision {
+		template = "coalesce(" + sqltext.Cast(quickQuotient("{1}", t.Scale), t) + ", " + template + ")"
 	}
-	digits := fmt.Sprintf("%s * '1%s'::HUGEINT // %s", unscaled("{0}", x), strings.Repeat("0", shift), unscaled("{1}", y))
-	lastPlace := sqltext.Cast("'0."+strings.Repeat("0", places-1)+"1'", wide(places))
-	fits := ""
-	if x.Precision+shift > lake.MaxPrecision {
-		fits = below("{0}::DOUBLE", x.Scale+shift)
-	}
-	return exactly("/", a, b, t, fits, sqltext.Cast(digits, wide(0))+" * "+lastPlace)
+	return Expr{SQL: fill(template, a, b), Type: t}
 }
 
-// unscaled returns a decimal's digits as one integer: 12.30 gives 1230.
-func unscaled(value string, t lake.Type) string {
-	switch {
-	case t.Scale == 0:
-		return value + "::HUGEINT"
-	case t.Precision+t.Scale <= lake.MaxPrecision:
-		return fmt.Sprintf("(%s * 1%s::DECIMAL(38,0))::HUGEINT", sqltext.Cast(value, wide(t.Scale)), strings.Repeat("0", t.Scale))
-	default:
-		return "replace(" + value + "::VARCHAR, '.', '')::HUGEINT"
+// quickQuotient is a template for {0} / divisor, rounded to fewer than 38 places. It may be null where tarn_decimal is not.
+func quickQuotient(divisor string, places int) string {
+	digits := fmt.Sprintf("tarn_quotient({0}, %s, %d)", divisor, places)
+	if places == 0 {
+		return digits
 	}
+	return digits + " * " + sqltext.Cast("'0."+strings.Repeat("0", places-1)+"1'", wide(places))
 }

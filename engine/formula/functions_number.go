@@ -93,6 +93,8 @@ func rounded(function string, e Expr, places int) Expr {
 		// DuckDB needs room for a carry.
 		if template = quick("{0}", lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale)); places < 0 && t.Precision == lake.MaxPrecision {
 			template = slow
+		} else if function == "round" && places >= 0 && t.Precision >= 18 { // past 64 bits, with the carry
+			template = quickQuotient("1", places)
 		}
 		t = lake.DecimalOf(min(max(wholeDigits(t), -places)+1+max(places, 0), lake.MaxPrecision), max(places, 0))
 	}
