@@ -121,8 +121,8 @@ func slowly(operator string, t lake.Type) string {
 
 // exactly rounds the template quick to t for the rows where fits holds, and works the rest out slowly.
 func exactly(operator string, a, b Expr, t lake.Type, fits, quick string) Expr {
-	rounded := sqltext.Cast(fmt.Sprintf("round(%s, %d)", quick, t.Scale), t)
-	return Expr{SQL: fill("CASE WHEN "+fits+" THEN "+rounded+" ELSE "+slowly(operator, t)+" END", a, b), Type: t}
+	template := sqltext.Cast(fmt.Sprintf("round(%s, %d)", quick, t.Scale), t)
+	return Expr{SQL: fill("CASE WHEN "+fits+" THEN "+template+" ELSE "+slowly(operator, t)+" END", a, b), Type: t}
 }
 
 // quotient divides exact numbers to type t, rounding half away from zero.

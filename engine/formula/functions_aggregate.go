@@ -108,7 +108,7 @@ func median(c *call) (Expr, error) {
 	lower := c.gather(exact, "quantile_disc", value.SQL+", 0.5")
 	upper := c.gather(exact, "quantile_disc", value.SQL+", -0.5") // counted from the top
 	if exact.Precision == lake.MaxPrecision {                     // their sum might not fit
-		return exactly("mean", lower, upper, meanType(value), "", ""), nil
+		return Expr{SQL: fill(slowly("mean", meanType(value)), lower, upper), Type: meanType(value)}, nil
 	}
 	return quotient(decimalArithmetic("+", lower, upper), constant(lake.Integer.Type(), lake.IntegerCell(2)), meanType(value)), nil
 }
