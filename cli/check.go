@@ -72,7 +72,7 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 		}
 		if len(transforms)+len(feeds) == 0 {
-			a.say("There are no transforms to check.")
+			a.say(noTransforms)
 		}
 		return a.printProblems(problems)
 	})

@@ -74,7 +74,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 // placeholderAt returns what a command's usage line calls its argument at an index, or "" if it takes none there.
 func placeholderAt(c *cobra.Command, index int) string {
 	positional, _, _ := strings.Cut(c.Use, " --")
-	placeholders := strings.Fields(positional)[1:]
+	placeholders := strings.Fields(strings.ReplaceAll(positional, " | ", "|"))[1:]
 	if last := len(placeholders) - 1; index <= last || last >= 0 && strings.Contains(placeholders[last], "...") {
 		return placeholders[min(index, last)]
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tarn/engine"
+	"tarn/engine/files"
 	"tarn/lake"
 )
 
@@ -53,24 +54,30 @@ func fieldLines(d lake.Definition) []fieldLine {
 }
 
 func (a *app) describeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "describe OBJECT",
+	var options files.Options
+	c := &cobra.Command{
+		Use:     "describe OBJECT|FILE",
 		Short:   "Show an object's fields, key and size, and the transforms that use it",
-		Example: "  tarn describe Guests\n  tarn describe Guests --format csv > fields.csv",
+		Long:    "Shows an object's fields, key and size, and the transforms that use it. Of a file, it shows the fields and the types that an import would find.",
+		Example: "  tarn describe Guests\n  tarn describe orders.csv\n  tarn describe Guests --format csv > fields.csv",
 		Args:    arguments(1, 1),
-		RunE: a.inWorkspace(func(_ context.Context, e *engine.Engine, args []string) error {
-			snapshot, err := e.Snapshot()
+		RunE: a.anywhere(func(ctx context.Context, e *engine.Engine, args []string) error {
+			o, err := e.ObjectOrFile(args[0])
 			if err != nil {
 				return err
-			}
-			o, err := snapshot.Object(args[0])
-			if err != nil {
-				return err
+			} else if o == nil {
+				fields, err := e.FileFields(ctx, args[0], options)
+				if err != nil {
+					return err
+				}
+				return printListing(a, fieldLines(lake.Definition{Fields: fields}))
 			}
 			standings, unreadable := e.Standings()
 			return errors.Join(a.describe(o, standings), unreadable)
 		}),
 	}
+	fileFlags(c, &options)
+	return c
 }
 
 func (a *app) describe(o *lake.Object, all engine.Standings) error {

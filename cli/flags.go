@@ -84,6 +84,12 @@ func readFlags(c *cobra.Command, options *files.Options) {
 	}
 }
 
+// fileFlags adds the options of a command that only looks at a file.
+func fileFlags(c *cobra.Command, options *files.Options) {
+	fieldsFlag(c, &options.Types, "type", "read a field of a CSV, JSON or xlsx file as a type, as `FIELD=TYPE`")
+	readFlags(c, options)
+}
+
 // countFlag adds a flag for a number that cannot be negative.
 func countFlag(c *cobra.Command, n *int64, name, short, help string) {
 	c.Flags().Int64VarP(n, name, short, *n, help)

@@ -19,22 +19,13 @@ func (a *app) headCommand() *cobra.Command {
 		Short:   "Print some rows of an object or a file",
 		Example: "  tarn head Guests\n  tarn head orders.parquet -n 5 --offset 1000000",
 		Args:    arguments(1, 1),
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			workspace, err := a.optionalWorkspace()
-			if err != nil {
-				return err
-			}
-			e, err := a.engine(workspace)
-			if err != nil {
-				return err
-			}
+		RunE: a.anywhere(func(ctx context.Context, e *engine.Engine, args []string) error {
 			return a.head(ctx, e, args[0], options, offset, rows)
 		}),
 	}
 	countFlag(c, &rows, "rows", "n", "how many rows")
 	countFlag(c, &offset, "offset", "", "how many rows to skip")
-	fieldsFlag(c, &options.Types, "type", "read a field of a CSV, JSON or xlsx file as a type, as `FIELD=TYPE`")
-	readFlags(c, &options)
+	fileFlags(c, &options)
 	return c
 }
 

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
-
-	"tarn/lake"
 )
 
 func helpCommand() *cobra.Command {
@@ -24,7 +23,7 @@ func helpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			} else if len(rest) > 0 && topic.HasSubCommands() {
-				return lake.Unknown("command", rest[0], commandNames(topic))
+				return unknownCommand(topic, rest[0])
 			}
 			return topic.Help()
 		},
@@ -101,7 +100,7 @@ func flagRows(flags *pflag.FlagSet) (rows []flagRow) {
 		if f.Shorthand != "" {
 			row.usage = "-" + f.Shorthand + ", " + row.usage
 		}
-		if f.DefValue != "" && f.DefValue != "0" && f.DefValue != "false" {
+		if !slices.Contains([]string{"", "0", "false", "[]"}, f.DefValue) {
 			row.meaning += " (default " + f.DefValue + ")"
 		}
 		if f.Name != "help" && !f.Hidden {

@@ -7,6 +7,8 @@ import (
 
 	"tarn/engine"
 	"tarn/engine/plan"
+	"tarn/engine/sqltext"
+	"tarn/lake"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -28,7 +30,14 @@ func (a *app) importCommand() *cobra.Command {
 		},
 		RunE: a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 			request.Paths, request.DeleteMissing = args, missing == "delete"
-			return a.write(ctx, e, engine.ImportJob(request), dry)
+			existed := objectNamed(e, request.Object) != nil
+			if err := a.write(ctx, e, engine.ImportJob(request), dry); err != nil || existed {
+				return err
+			}
+			if o := objectNamed(e, request.Object); o != nil {
+				a.sayCreated(o)
+			}
+			return nil
 		}),
 	}
 	flags := c.Flags()
@@ -45,4 +54,27 @@ func (a *app) importCommand() *cobra.Command {
 	dry = dryRunFlags(c)
 	readFlags(c, &request.Read)
 	return c
+}
+
+// objectNamed returns nil if there is no such object, or if it cannot be read.
+func objectNamed(e *engine.Engine, name string) *lake.Object {
+	snapshot, err := e.Snapshot()
+	if err != nil {
+		return nil
+	}
+	o, _ := snapshot.Object(name)
+	return o
+}
+
+// sayCreated shows the types that an import chose, since one stray value makes a field text.
+func (a *app) sayCreated(o *lake.Object) {
+	const mostShown = 20
+	fields := sqltext.Each(o.Fields[:min(len(o.Fields), mostShown)], ", ", func(f lake.Field) string { return f.Name + " " + f.Type.String() })
+	if len(o.Fields) > mostShown {
+		fields += ", … (see `tarn describe`)"
+	}
+	a.say("Created %s: %s", o.Name, fields)
+	if len(o.Key) == 0 {
+		a.say("It has no key, so a later import can only append or overwrite; `tarn object alter --key` gives it one.")
+	}
 }

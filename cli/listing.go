@@ -3,6 +3,7 @@ package cli
 import (
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,6 +23,9 @@ func printListing[T any](a *app, records []T) error {
 	columns := reflect.VisibleFields(reflect.TypeFor[T]())
 	for i, name := range lines[0] {
 		kind := map[reflect.Kind]lake.Kind{reflect.Int: lake.Integer, reflect.Int64: lake.Integer, reflect.Bool: lake.Boolean}[columns[i].Type.Kind()]
+		if a.format == tableFormat {
+			name = strings.TrimSuffix(name, "_ms") // each value says its own unit
+		}
 		rows.Fields = append(rows.Fields, lake.Field{Name: name, Type: max(kind, lake.Text).Type()})
 	}
 	for _, line := range lines[1:] {

@@ -7,7 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/sqltext"
 )
 
 func (a *app) previewCommand() *cobra.Command {
@@ -19,7 +21,7 @@ func (a *app) previewCommand() *cobra.Command {
 		Long: "Prints the run's own result at a node, cut short and in a steady order, and writes nothing.\n" +
 			"For a join it also counts the rows of each side that match nothing, and warns if rows multiply.",
 		Example: "  tarn preview \"Format Guest Phone Numbers\" \"Format Mobile\" --step 2\n  tarn preview \"Format Guest Phone Numbers\" \"Has Mobile\" --view dropped",
-		Args:    arguments(2, 2),
+		Args:    arguments(1, 2),
 	}
 	spot.Values = setFlag(c)
 	c.Flags().IntVar(&spot.Step, "step", 0, "stop after step `N` of a formula node, counted from 1")
@@ -27,10 +29,13 @@ func (a *app) previewCommand() *cobra.Command {
 	countFlag(c, &rows, "rows", "n", "how many rows")
 	countFlag(c, &offset, "offset", "", "how many rows to skip")
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		spot.Node = args[1]
 		if spot.Transform, err = e.Workspace.Transform(args[0]); err != nil {
 			return err
 		}
+		if len(args) == 1 {
+			return usage("preview needs NODE, one of: %s", sqltext.Each(spot.Transform.Nodes, ", ", func(n catalog.Node) string { return n.Name.Text }))
+		}
+		spot.Node = args[1]
 		if err := a.askForVariables(ctx, spot.Values, spot.Transform); err != nil {
 			return err
 		}

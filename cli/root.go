@@ -111,10 +111,22 @@ func (a *app) do(body func(ctx context.Context, args []string) error) func(*cobr
 	}
 }
 
+// engineBody is the body of a command that works through the engine.
+type engineBody func(ctx context.Context, e *engine.Engine, args []string) error
+
 // inWorkspace adapts the body of a command that needs a workspace.
-func (a *app) inWorkspace(body func(ctx context.Context, e *engine.Engine, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) inWorkspace(body engineBody) func(*cobra.Command, []string) error {
+	return a.withEngine(a.workspace, body)
+}
+
+// anywhere adapts the body of a command that also works outside a workspace, on loose files.
+func (a *app) anywhere(body engineBody) func(*cobra.Command, []string) error {
+	return a.withEngine(a.optionalWorkspace, body)
+}
+
+func (a *app) withEngine(find func() (*catalog.Workspace, error), body engineBody) func(*cobra.Command, []string) error {
 	return a.do(func(ctx context.Context, args []string) error {
-		workspace, err := a.workspace()
+		workspace, err := find()
 		if err != nil {
 			return err
 		}
@@ -132,7 +144,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		if len(args) == 0 {
 			return fmt.Errorf("%s needs one of: %s", name, strings.Join(commandNames(c), ", "))
 		}
-		return lake.Unknown("command", args[0], commandNames(c))
+		return unknownCommand(c, args[0])
 	}}
 	c.AddCommand(commands...)
 	for _, sub := range commands {
@@ -142,8 +154,32 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return c
 }
 
+// likelyMeant is what to do instead of a command that other tools have.
+var likelyMeant = map[string]string{
+	"tarn version":       "`tarn --version` prints it",
+	"tarn list":          "`tarn ls` lists the objects, and `tarn transform list` the transforms",
+	"tarn status":        "`tarn transform list` says what is stale, and `tarn runs` what has run",
+	"tarn show":          "`tarn head` shows rows, and `tarn describe` fields",
+	"tarn query":         "`tarn sql` runs a query",
+	"tarn load":          "`tarn import` loads files",
+	"tarn new":           "`tarn init` makes a workspace, and `tarn transform new` a transform",
+	"tarn rm":            "`tarn object drop` drops an object",
+	"tarn drop":          "`tarn object drop` drops an object",
+	"tarn install":       "`tarn kit install` installs a kit",
+	"tarn object list":   "`tarn ls` lists the objects",
+	"tarn transform run": "`tarn run` runs transforms",
+	"tarn kit uninstall": "delete the kit's files in transforms, feeds, tests and kits, and drop its objects with `tarn object drop`",
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	if advice, ok := likelyMeant[parent.CommandPath()+" "+name]; ok {
+		return fmt.Errorf("unknown command %q; %s", name, advice)
+	}
+	return lake.Unknown("command", name, commandNames(parent))
+}
+
 func commandNames(c *cobra.Command) (names []string) {
-	for _, sub := range c.Commands() {
+	for _, sub := range visibleCommands(c) {
 		names = append(names, sub.Name())
 	}
 	return names

@@ -22,14 +22,16 @@ type transformLine struct {
 	Stale       string `csv:"stale"`
 }
 
+const noTransforms = "There are no transforms yet. Start one with `tarn transform new`, or see `tarn kit list`."
+
 func (a *app) transformCommand() *cobra.Command {
-	return group("transform", "List transforms, and exchange them with Salesforce", &cobra.Command{
+	return group("transform", "List and start transforms, and exchange them with Salesforce", &cobra.Command{
 		Use:     "list",
 		Short:   "List the transforms, what each reads and writes, and why its outputs are stale",
 		Example: "  tarn transform list",
 		Args:    arguments(0, 0),
 		RunE:    a.inWorkspace(func(_ context.Context, e *engine.Engine, _ []string) error { return a.listTransforms(e) }),
-	}, a.transformImportCommand(), a.transformExportCommand())
+	}, a.transformNewCommand(), a.transformImportCommand(), a.transformExportCommand())
 }
 
 func (a *app) listTransforms(e *engine.Engine) error {
@@ -41,6 +43,9 @@ func (a *app) listTransforms(e *engine.Engine) error {
 			line.LastStatus = string(t.Last.Status)
 		}
 		lines = append(lines, line)
+	}
+	if len(lines) == 0 && unreadable == nil {
+		a.say(noTransforms)
 	}
 	return errors.Join(printListing(a, lines), unreadable)
 }

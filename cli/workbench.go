@@ -13,7 +13,6 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/files"
-	"tarn/lake"
 	"tarn/tui"
 )
 
@@ -30,7 +29,7 @@ func (a *app) workbenchCommand() *cobra.Command {
 			return nil
 		}
 		if _, err := os.Stat(args[0]); err != nil && filepath.Ext(args[0]) == "" && filepath.Base(args[0]) == args[0] {
-			return lake.Unknown("command", args[0], commandNames(c))
+			return unknownCommand(c, args[0])
 		}
 		return arguments(0, 1)(c, args)
 	}

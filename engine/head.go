@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"tarn/engine/files"
 	"tarn/engine/sqltext"
@@ -15,7 +17,7 @@ import (
 // Head returns count rows of an object or a file, from offset. Parquet is read
 // in place, without starting DuckDB, unless only DuckDB can read it.
 func (e *Engine) Head(ctx context.Context, target string, options files.Options, offset int64, count int) (rows lake.Rows, err error) {
-	object, err := e.objectOrFile(target)
+	object, err := e.ObjectOrFile(target)
 	if err != nil {
 		return rows, err
 	}
@@ -54,9 +56,23 @@ func (e *Engine) Head(ctx context.Context, target string, options files.Options,
 	return db.Rows(ctx, fmt.Sprintf("FROM (%s\n) LIMIT %d OFFSET %d", query, count, offset))
 }
 
-// objectOrFile returns the object that target names, or nil if it names a file.
-func (e *Engine) objectOrFile(target string) (*lake.Object, error) {
+// FileFields returns the fields that an import finds in a file.
+func (e *Engine) FileFields(ctx context.Context, path string, options files.Options) (_ lake.Fields, err error) {
+	db := e.NewDB()
+	defer func() { err = errors.Join(err, db.Close()) }()
+	source, err := files.Open(ctx, db, []string{path}, options)
+	if err != nil {
+		return nil, err
+	}
+	return source.Fields, nil
+}
+
+// ObjectOrFile returns the object that target names, or nil if it names a file.
+func (e *Engine) ObjectOrFile(target string) (*lake.Object, error) {
 	_, statErr := os.Stat(target)
+	if e.Workspace == nil && statErr != nil && target != "-" && filepath.Ext(target) == "" && !strings.ContainsAny(target, "/*?[") {
+		return nil, fmt.Errorf("there is no file %s, and no workspace here to hold an object; go to one, or name it with -C", target)
+	}
 	if e.Workspace == nil || target == "-" || statErr == nil && files.Known(target) {
 		return nil, nil
 	}
