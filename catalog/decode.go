@@ -167,7 +167,7 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, s Setting) {
 // lined is embedded by a group that wants to know where it starts.
 type lined interface{ setLine(line int) }
 
-// Place, embedded in a group of settings, records the line that the group starts on.
+// Place records the line that a group of settings starts on, when the group embeds it.
 type Place struct{ Line int }
 
 func (p *Place) setLine(line int) { p.Line = line }

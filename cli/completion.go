@@ -93,11 +93,12 @@ func (a *app) complete(c *cobra.Command, placeholder string, args, taken []strin
 			continue
 		}
 		word, equals := match[1], match[2]
-		if word == "DIR" {
+		switch {
+		case word == "DIR":
 			return nil, cobra.ShellCompDirectiveFilterDirs
-		} else if slices.Contains([]string{"PATH", "FILE", "FOLDER", "MANIFEST", "CSV", "KIT"}, word) {
+		case slices.Contains([]string{"PATH", "FILE", "FOLDER", "MANIFEST", "CSV", "KIT"}, word):
 			directive &^= cobra.ShellCompDirectiveNoFileComp
-		} else if equals != "" {
+		case equals != "":
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}
 		for _, s := range a.suggest(c, word, args) {

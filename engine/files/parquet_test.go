@@ -89,7 +89,8 @@ func TestTheFormatsOwnTestFiles(t *testing.T) {
 		"map_no_value":     `| {"1":null,"2":null,"3":null};[1,2,3];[1,2,3] |`,
 	}
 	for _, name := range []string{"hadoop_lz4_compressed", "non_hadoop_lz4_compressed", "hadoop_lz4_compressed_larger"} {
-		twin, err := read(t, db, options(t, ""), filepath.Join(filepath.Dir(paths[0]), "lz4_raw"+name[strings.Index(name, "_compressed"):]+".parquet"))
+		_, size, _ := strings.Cut(name, "_compressed")
+		twin, err := read(t, db, options(t, ""), filepath.Join(filepath.Dir(paths[0]), "lz4_raw_compressed"+size+".parquet"))
 		if known[name] = show(twin); err != nil {
 			t.Fatal(err)
 		}

@@ -92,13 +92,13 @@ nodes:
   - name: Save
     output: {from: Parts, object: Big, mode: upsert, category: Profile, sequence: 1}
 `, [][2]string{
-			{"label:", "lable:"}, {"active: true", "active: often"}, {"default:", "defualt:"}, {"type: integer, ", ""}, {"nodes:", "node:"},
+			{"label:", "lable:"}, {"active: true", "active: often"}, {"default:", "deflt:"}, {"type: integer, ", ""}, {"nodes:", "node:"},
 			{"source:", "sorce:"}, {"fields:", "feilds:"}, {"date_order", "date_ordr"}, {"split:", "splitt:"}, {"into:", "to:"},
 			{"upsert", "upsret"}, {"sequence: 1", "sequence: last"}, {"from: Parts, ", ""}, {"name: Save", "label: Save"},
 			{"name: Save", "name: Save\n    filter: {from: Parts, where: A}"},
 		}},
 		{schema.Feed(), "object: Customers\nkey: Id\nthen: [Count]\nread: {separator: tab}\non_mismatch: warn\n", [][2]string{
-			{"object:", "label:"}, {"key:", "keys:"}, {"separator", "seperator"}, {"warn", "ignore"}, {"[Count]", "{Count: now}"},
+			{"object:", "label:"}, {"key:", "keys:"}, {"separator", "delimiter"}, {"warn", "ignore"}, {"[Count]", "{Count: now}"},
 		}},
 	} {
 		if err := validate(t, c.schema, c.sound); err != nil {

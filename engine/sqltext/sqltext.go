@@ -101,8 +101,3 @@ func Literal(t lake.Type, cell lake.Cell) string {
 func Empty(fields lake.Fields) string {
 	return "SELECT " + Each(fields, ", ", func(f lake.Field) string { return As(Null(f.Type), f.Name) }) + " WHERE false"
 }
-
-// Ascending returns the ORDER BY terms that sort by the columns, nulls first.
-func Ascending(alias string, names []string) string {
-	return Each(names, ", ", func(name string) string { return Column(alias, name) + " NULLS FIRST" })
-}
