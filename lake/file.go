@@ -253,3 +253,14 @@ func (e *DamageError) Error() string {
 }
 
 func (e *DamageError) Unwrap() error { return e.Err }
+
+// Measure fills in the size and the rows of a file that another program has staged.
+func (f *File) Measure() error {
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return err
+	}
+	f.Size = info.Size()
+	f.Rows, err = countRows(*f)
+	return err
+}

@@ -85,6 +85,7 @@ type Scope struct {
 	Window *Window
 	// CanExplode allows explode() as the whole formula.
 	CanExplode bool
+	Dialect    Dialect
 }
 
 // Group says how an aggregate node gathers its rows.

@@ -166,9 +166,16 @@ func (b *binder) call(n *node) (Expr, error) {
 	if err != nil {
 		return Expr{}, err
 	}
+	e, err := c.apply()
+	if err == nil && b.scope.Dialect == Spark {
+		e = c.forSpark(e)
+	}
+	return e, at(n.token.Start, err)
+}
+
+func (c *call) apply() (Expr, error) {
 	if c.fn.build != nil {
-		e, err := c.fn.build(c)
-		return e, at(n.token.Start, err)
+		return c.fn.build(c)
 	}
 	return c.give(c.resultType(), c.fn.sql)
 }

@@ -32,7 +32,7 @@ func (b *binder) operate(n *node, args []Expr) (Expr, error) {
 		return Expr{SQL: "(" + n.token.Text + " " + number.SQL + ")", Type: number.Type}, nil
 	case "+", "-", "*", "/", "%", "div":
 		e, err := arithmetic(n.name, args[0], args[1])
-		return e, at(n.token.Start, err)
+		return b.exact(e, n.name, args[0], args[1]), at(n.token.Start, err)
 	}
 	return compare(n, args)
 }

@@ -122,8 +122,13 @@ func (c scriptCase) check(t *testing.T, text string, s scene) {
 		return
 	}
 	cells, err := s.evaluate(t, f.Expr)
+	c.compare(t, text, f.Type, cells, err)
+}
+
+// compare holds what an engine gave to what the script wants.
+func (c scriptCase) compare(t *testing.T, text string, typ lake.Type, cells []lake.Cell, err error) {
 	got := sqltext.Each(cells, ", ", func(cell lake.Cell) string {
-		if f.Type.Kind == lake.Text && !cell.Null {
+		if typ.Kind == lake.Text && !cell.Null {
 			return formula.QuoteText(lake.Printable(cell.Text))
 		}
 		return shown(cell)
@@ -137,7 +142,7 @@ func (c scriptCase) check(t *testing.T, text string, s scene) {
 	case len(cells) == 0:
 		got = "no rows"
 	case strings.Contains(c.want, " :: "):
-		got += " :: " + f.Type.String()
+		got += " :: " + typ.String()
 	}
 	if got != c.want {
 		t.Errorf("%s => %s\nwant %s", text, got, c.want)

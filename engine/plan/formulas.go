@@ -11,7 +11,7 @@ import (
 // scope returns what a formula over a relation can see; subject names the field being computed.
 func (b *builder) scope(in *Relation, subject string) formula.Scope {
 	site := b.site(in, subject)
-	return formula.Scope{Fields: in.Fields, Variables: b.bindings, Now: b.env.Now, Subject: site.Subject, RowKey: site.RowKey}
+	return formula.Scope{Fields: in.Fields, Variables: b.bindings, Now: b.env.Now, Subject: site.Subject, RowKey: site.RowKey, Dialect: b.env.Dialect}
 }
 
 func (b *builder) site(in *Relation, field string) formula.Site {

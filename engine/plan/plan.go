@@ -31,6 +31,8 @@ type Env struct {
 	Pending []Pending
 	// Marks holds, for a trace, SQL conditions for the rows to follow from some places on.
 	Marks map[Place]string
+	// Dialect is that of the engine that will run its formulas.
+	Dialect formula.Dialect
 }
 
 // Pending is an object that does not exist yet, or lacks fields, until a transform has run.
