@@ -13,16 +13,17 @@ func (a *app) compileCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "compile TRANSFORM",
 		Short:   "Print the SQL that computes a transform's outputs",
-		Example: "  tarn compile \"Format Guest Phone Numbers\"",
+		Example: "  tarn compile \"Format Guest Phone Numbers\"\n  tarn compile \"Big Gift Count\" --dialect spark",
 		Args:    arguments(1, 1),
 	}
-	values := setFlag(c)
+	values, dialect := setFlag(c), duckEngine
+	c.Flags().Var(choice(&dialect, duckEngine, sparkEngine), "dialect", "the engine to write for")
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
 		t, err := e.Workspace.Transform(args[0])
 		if err != nil {
 			return err
 		}
-		sql, err := e.Compile(ctx, t, values)
+		sql, err := e.Compile(ctx, t, values, dialects[dialect])
 		if isTerminal(a.out) {
 			sql = printableLines(sql)
 		}

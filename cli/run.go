@@ -10,29 +10,36 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/spark"
 )
 
 func (a *app) runCommand() *cobra.Command {
 	var all, full bool
+	var where engineChoice
+	var server *spark.Server
 	c := &cobra.Command{
 		Use:   "run TRANSFORM...|--all",
 		Short: "Run transforms",
 		Long: "Runs transforms, each after those that write what it reads. All are checked before any runs.\n" +
 			"Each run commits all its outputs or none, and the first that fails stops the rest.\n" +
 			"A run computes only what has changed since the last, where that is sure to give the same result.",
-		Example: "  tarn run \"Format Guest Phone Numbers\"\n  tarn run \"Partner Liability\" --set RunDate=2025-06-30 --dry-run\n  tarn run --all --format json",
-		PreRunE: func(_ *cobra.Command, args []string) error {
+		Example: "  tarn run \"Format Guest Phone Numbers\"\n  tarn run \"Partner Liability\" --set RunDate=2025-06-30 --dry-run\n  tarn run --all --format json\n" +
+			"  tarn run \"Big Gift Count\" --engine spark --remote sc://localhost:15002",
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			if all == (len(args) > 0) {
 				return errors.New("name the transforms to run, or say --all")
 			}
-			return nil
+			server, err = where.server()
+			return err
 		},
 	}
 	values := setFlag(c)
 	c.Flags().BoolVar(&all, "all", false, "run every active transform")
 	c.Flags().BoolVar(&full, "full", false, "compute every row afresh")
 	dry := dryRunFlags(c)
+	where.addFlags(c)
 	c.RunE = a.inWorkspace(func(ctx context.Context, e *engine.Engine, args []string) error {
+		e.Spark = server
 		transforms, err := namedTransforms(e, args)
 		if all {
 			transforms, err = e.Workspace.Transforms()

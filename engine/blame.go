@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"tarn/engine/duck"
 	"tarn/engine/formula"
 	"tarn/engine/merge"
 	"tarn/engine/plan"
@@ -15,7 +14,7 @@ import (
 
 // explainKeys adds to a fault in a batch's keys where it began and what to do.
 // The run has already failed, so a query that fails here only loses a detail.
-func explainKeys(ctx context.Context, db *duck.DB, p *plan.Plan, out *plan.Output, fault *merge.KeyError) error {
+func explainKeys(ctx context.Context, db merge.DB, p *plan.Plan, out *plan.Output, fault *merge.KeyError) error {
 	isImport := p.Transform.File == ""
 	place := fmt.Sprintf("node %s: cannot write %s", out.Node.Name, out.Name)
 	if isImport {
@@ -43,7 +42,7 @@ func explainKeys(ctx context.Context, db *duck.DB, p *plan.Plan, out *plan.Outpu
 }
 
 // findMaker climbs from n while the input has the same fault in fields of the same names.
-func findMaker(ctx context.Context, db *duck.DB, n *plan.Node, fields []string, fault *merge.KeyError) *plan.Node {
+func findMaker(ctx context.Context, db merge.DB, n *plan.Node, fields []string, fault *merge.KeyError) *plan.Node {
 	hasFault := func(input *plan.Node) bool {
 		if !lake.HasNames(input.Result.Fields.Names(), fields) {
 			return false
@@ -78,7 +77,7 @@ func findMaker(ctx context.Context, db *duck.DB, n *plan.Node, fields []string, 
 }
 
 // firstNullRow describes a row that lacks its key, with its number if the rows have an order.
-func firstNullRow(ctx context.Context, db *duck.DB, r *plan.Relation, key []string) string {
+func firstNullRow(ctx context.Context, db merge.DB, r *plan.Relation, key []string) string {
 	query, err := queryFor(ctx, db, r)
 	if err != nil {
 		return ""

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"tarn/catalog"
+	"tarn/engine/formula"
 	"tarn/engine/plan"
 	"tarn/lake"
 )
@@ -14,9 +15,13 @@ import (
 // Check checks a transform without reading a row of any object. Objects that
 // other transforms will create count as there. The plan describes the
 // transform; to see its rows, use Preview.
-func (e *Engine) Check(ctx context.Context, t *catalog.Transform, values map[string]string) (p *plan.Plan, err error) {
+func (e *Engine) Check(ctx context.Context, t *catalog.Transform, values map[string]string) (*plan.Plan, error) {
+	return e.checkFor(ctx, t, values, formula.DuckDB)
+}
+
+func (e *Engine) checkFor(ctx context.Context, t *catalog.Transform, values map[string]string, dialect formula.Dialect) (p *plan.Plan, err error) {
 	err = e.read(func(env plan.Env) error {
-		env.Values = values
+		env.Values, env.Dialect = values, dialect
 		if p = plan.Build(ctx, t, env); p.Problems.Err() == nil {
 			return nil
 		}
@@ -65,11 +70,15 @@ func (e *Engine) Schedule(ctx context.Context, transforms []*catalog.Transform, 
 				return lake.Unknown("variable", name, declared)
 			}
 		}
-		env.Values = values
+		env.Values, env.Dialect = values, e.dialect()
 		plans, _ := checkInTurn(ctx, ordered, env)
 		var faults []error
 		for _, p := range plans {
-			faults = append(faults, Runnable(p))
+			fault := Runnable(p)
+			if fault == nil && e.Spark != nil {
+				_, fault = sparkScript(p)
+			}
+			faults = append(faults, fault)
 		}
 		return errors.Join(faults...)
 	})

@@ -5,17 +5,21 @@ import (
 	"strings"
 
 	"tarn/catalog"
+	"tarn/engine/formula"
 	"tarn/lake"
 )
 
 // Compile returns the SQL that computes each output of a transform, for reading.
-func (e *Engine) Compile(ctx context.Context, t *catalog.Transform, values map[string]string) (string, error) {
-	p, err := e.Check(ctx, t, values)
+func (e *Engine) Compile(ctx context.Context, t *catalog.Transform, values map[string]string, dialect formula.Dialect) (string, error) {
+	p, err := e.checkFor(ctx, t, values, dialect)
 	if err != nil {
 		return "", err
 	}
 	if err := Runnable(p); err != nil {
 		return "", err
+	}
+	if dialect == formula.Spark {
+		return sparkScript(p)
 	}
 	program := p.Program()
 	var sql strings.Builder

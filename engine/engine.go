@@ -11,7 +11,9 @@ import (
 	"tarn/catalog"
 	"tarn/engine/duck"
 	"tarn/engine/files"
+	"tarn/engine/merge"
 	"tarn/engine/plan"
+	"tarn/engine/spark"
 	"tarn/lake"
 )
 
@@ -24,6 +26,8 @@ type Engine struct {
 	ReadOnly    bool
 	// SmallObject is merge.Target's Small. Tests set it so that a few rows take the paths of a large object.
 	SmallObject int64
+	// Spark, if set, is where transforms run. All other work stays on DuckDB.
+	Spark *spark.Server
 
 	past *past
 }
@@ -78,7 +82,7 @@ func (e *Engine) read(work func(env plan.Env) error) error {
 }
 
 // prepare makes the tables that queries on a program's relations share.
-func prepare(ctx context.Context, db *duck.DB, program *plan.Program) error {
+func prepare(ctx context.Context, db merge.DB, program *plan.Program) error {
 	for _, statement := range program.Setup {
 		if err := db.Exec(ctx, statement.SQL); err != nil {
 			return err
@@ -88,7 +92,7 @@ func prepare(ctx context.Context, db *duck.DB, program *plan.Program) error {
 }
 
 // queryFor prepares one relation and returns the SELECT for it.
-func queryFor(ctx context.Context, db *duck.DB, r *plan.Relation) (string, error) {
+func queryFor(ctx context.Context, db merge.DB, r *plan.Relation) (string, error) {
 	program := plan.Compile(r)
 	return program.Query(r), prepare(ctx, db, program)
 }

@@ -13,6 +13,7 @@ import (
 	"tarn/engine/keys"
 	"tarn/engine/merge"
 	"tarn/engine/plan"
+	"tarn/engine/spark"
 	"tarn/lake"
 )
 
@@ -48,6 +49,7 @@ type Staged struct {
 	engine   *Engine
 	staging  *lake.Staging
 	db       *duck.DB
+	spark    *spark.Session // while a transform runs there
 	progress *tracker
 	// findings are the warnings that came of the rows.
 	findings []string
@@ -97,7 +99,8 @@ func (e *Engine) Stage(ctx context.Context, job Job, observer Observer) (*Staged
 // DryRun is Stage for a job that is not meant to be committed. It leaves no trace.
 func (e *Engine) DryRun(ctx context.Context, job Job, observer Observer) (*Staged, error) {
 	reader := *e
-	reader.ReadOnly = true // so it stages outside the workspace, which may be on a read-only disk
+	// It stages outside the workspace, which may be on a read-only disk, unless Spark has to see the files.
+	reader.ReadOnly = e.ReadOnly || e.Spark == nil
 	s, err := reader.stage(ctx, job, observer)
 	if err != nil {
 		return nil, err
@@ -209,7 +212,7 @@ func (s *Staged) change(name lake.Name) (*lake.Change, error) {
 
 // target returns what stages an object's files.
 func (s *Staged) target(name lake.Name, d lake.Definition) merge.Target {
-	return merge.Target{DB: s.db, Definition: d, Hashes: s.hashes(name), Vectors: s.engine.Workspace.DeletionVectors, Small: s.engine.SmallObject}
+	return merge.Target{DB: s.worker(), Definition: d, Hashes: s.hashes(name), Vectors: s.engine.Workspace.DeletionVectors, Small: s.engine.SmallObject}
 }
 
 func (s *Staged) hashes(name lake.Name) string {

@@ -3,8 +3,6 @@ package engine
 import (
 	"sync"
 	"time"
-
-	"tarn/engine/duck"
 )
 
 // Progress is how far a write has come.
@@ -20,6 +18,9 @@ type Progress struct {
 // Observer is told of progress, one call at a time but from another goroutine. It may be nil.
 type Observer func(Progress)
 
+// progressor knows how far its running statement has come, from 0 to 1.
+type progressor interface{ Progress() float64 }
+
 // tracker turns the progress of one statement after another into that of the whole.
 type tracker struct {
 	observer Observer
@@ -27,7 +28,7 @@ type tracker struct {
 	done     sync.WaitGroup
 
 	mu       sync.Mutex
-	db       *duck.DB
+	db       progressor
 	now      Progress
 	from, to float64
 }
@@ -65,7 +66,7 @@ func (t *tracker) report(doing string, fraction float64) {
 }
 
 // watch follows the statements of db from now on.
-func (t *tracker) watch(db *duck.DB) {
+func (t *tracker) watch(db progressor) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.db = db

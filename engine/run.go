@@ -35,13 +35,16 @@ func runJob(t *catalog.Transform, values map[string]string, find func(*Staged, *
 		s.progress.phase("checking", 0, 0.02)
 		s.Run.Definition = string(t.Source)
 		env := s.env()
-		env.Values = values
+		env.Values, env.Dialect = values, s.engine.dialect()
 		p := plan.Build(ctx, t, env)
 		if err := Runnable(p); err != nil {
 			return err
 		}
 		for _, warning := range p.Problems.Warnings() {
 			s.Run.Warnings = append(s.Run.Warnings, fmt.Sprintf("node %s: %s", warning.Node, warning.Message))
+		}
+		if s.engine.Spark != nil {
+			return s.runOnSpark(ctx, p)
 		}
 		s.memo = s.newMemo(ctx, p)
 		quick, why := find(s, p)
@@ -80,7 +83,7 @@ func (s *Staged) recordVariables(ctx context.Context, p *plan.Plan) error {
 	if len(p.Variables) == 0 {
 		return nil
 	}
-	values, err := s.db.Rows(ctx, "SELECT "+sqltext.Each(p.Variables, ", ", func(v *plan.Variable) string { return formula.AsText(v.Value).SQL }))
+	values, err := s.worker().Rows(ctx, "SELECT "+sqltext.Each(p.Variables, ", ", func(v *plan.Variable) string { return formula.AsText(v.Value).SQL }))
 	if err != nil {
 		return err
 	}
@@ -122,7 +125,7 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 	for _, statement := range program.Setup {
 		step := 0.3 / float64(len(program.Setup))
 		s.progress.phase(statement.Relation.Name, start, start+step)
-		if err := s.db.Exec(ctx, statement.SQL); err != nil {
+		if err := s.worker().Exec(ctx, statement.SQL); err != nil {
 			return err
 		}
 		start += step
@@ -134,7 +137,7 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 		out := p.Outputs[i]
 		result, err := target.Apply(ctx, out, program.Query(out.Batch), stored, phase)
 		if fault, ok := errors.AsType[*merge.KeyError](err); ok {
-			err = explainKeys(ctx, s.db, p, out, fault)
+			err = explainKeys(ctx, s.worker(), p, out, fault)
 		}
 		return result, err
 	})
@@ -145,7 +148,7 @@ func (s *Staged) runChecks(ctx context.Context, nodes []*plan.Node, program *pla
 	for _, n := range nodes {
 		for _, check := range n.Checks {
 			s.progress.phase(n.Name+": checking", done, done)
-			finding, err := runCheck(ctx, s.db, n, check, program.Query(check.Rows))
+			finding, err := runCheck(ctx, s.worker(), n, check, program.Query(check.Rows))
 			switch {
 			case err != nil:
 				return err
@@ -195,7 +198,7 @@ func (s *Staged) writeEach(p *plan.Plan, done float64, write func(i int, target 
 }
 
 // runCheck describes the rows that a check finds, or returns "" if there are none.
-func runCheck(ctx context.Context, db *duck.DB, n *plan.Node, check plan.Check, query string) (string, error) {
+func runCheck(ctx context.Context, db merge.DB, n *plan.Node, check plan.Check, query string) (string, error) {
 	const shown = 3
 	key := check.Rows.RowKey()
 	found, err := db.Rows(ctx, fmt.Sprintf("SELECT %s, sum(count(*)) OVER () FROM (%s) GROUP BY %[3]s ORDER BY %[3]s LIMIT %d",

@@ -48,7 +48,9 @@ func Import(t testing.TB, csv string, load plan.Load) engine.Job {
 }
 
 // Run returns the job of running a transform given as YAML.
-func Run(yaml string) engine.Job { return engine.RunJob(catalog.ParseTransform("Test", []byte(yaml)), nil) }
+func Run(yaml string) engine.Job {
+	return engine.RunJob(catalog.ParseTransform("Test", []byte(yaml)), nil)
+}
 
 // Query returns the rows of a SELECT over the objects, as Lines does.
 func Query(t testing.TB, e *engine.Engine, sql string) []string {

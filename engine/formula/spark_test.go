@@ -124,10 +124,13 @@ func TestScriptsOnSpark(t *testing.T) {
 			if err == nil && sqltext.Type(rows.Fields[i+1].Type) != sqltext.Type(c.Type) {
 				t.Errorf("%s: the compiler promised %s, but %s is %s", c.place, c.Type, c.formula, rows.Fields[i+1].Type)
 			}
-			// Spark does not say which values overflowed.
-			if overflows := strings.Contains(c.want, "too large"); !overflows || err == nil || !strings.Contains(err.Error(), "too large") {
-				c.compare(t, c.place+": "+c.formula, c.Type, cells, err)
+			// Spark does not say which values overflowed, and of several faulty rows may meet another first.
+			if _, complaint, quotes := strings.Cut(c.want, `" `); strings.HasPrefix(c.want, "fails: ") && strings.Contains(c.want, "too large") {
+				c.want = "fails: too large"
+			} else if strings.HasPrefix(c.want, "fails: ") && quotes && c.scene.node != "" {
+				c.want = "fails: " + complaint
 			}
+			c.compare(t, c.place+": "+c.formula, c.Type, cells, err)
 		}
 	}
 	var order []string

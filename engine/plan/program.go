@@ -144,3 +144,16 @@ func (p *Program) Query(r *Relation) string {
 	}
 	return "WITH " + strings.Join(with, ", ") + "\n" + p.sql(r)
 }
+
+// FileScans returns the relations of a run that read loose files.
+func (p *Plan) FileScans() (scans []*Relation) {
+	seen := map[*Relation]bool{}
+	for pending := roots(p.Goals()); len(pending) > 0; pending = pending[1:] {
+		if r := pending[0]; !seen[r] {
+			if seen[r], pending = true, append(pending, r.Inputs...); r.stored != "" && r.object == nil {
+				scans = append(scans, r)
+			}
+		}
+	}
+	return scans
+}

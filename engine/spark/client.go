@@ -53,7 +53,9 @@ func dial(server *Server) (*client, error) {
 	dialer := net.Dialer{Timeout: 10 * time.Second, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 15 * time.Second, Interval: 5 * time.Second, Count: 3}}
 	conn, err := grpc.NewClient("passthrough:///"+server.address, grpc.WithTransportCredentials(transport), grpc.WithIdleTimeout(0),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(128<<20)),
-		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", address) }))
+		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
+			return dialer.DialContext(ctx, "tcp", address)
+		}))
 	return &client{server: server, conn: conn, session: uuid.NewString()}, err
 }
 
@@ -127,10 +129,9 @@ func (c *client) greet(ctx context.Context, settings [][2]string) error {
 	return c.call(ctx, "Config", object{"operation": object{"set": object{"pairs": pairs}}}, nil)
 }
 
-// execute runs a statement that gives no rows.
-func (c *client) execute(ctx context.Context, sql string) error {
+// run carries out a command, which gives no rows.
+func (c *client) run(ctx context.Context, command object) error {
 	defer c.progress.Store(0)
-	command := object{"sqlCommand": object{"input": object{"sql": object{"query": sql}}}}
 	return c.call(ctx, "ExecutePlan", object{"plan": object{"command": command}}, func(text []byte) error {
 		var reply struct {
 			ExecutionProgress struct {

@@ -16,11 +16,12 @@ import (
 // rewordings are Spark's messages for faults in the rows, and ours. The first is one that tarn's own SQL raised.
 var rewordings = [][2]string{
 	{`(?s)\[USER_RAISED_EXCEPTION\] (.*?)(?: SQLSTATE: P0001.*|$)`, "$1"},
-	{`\[(?:BINARY_)?ARITHMETIC_OVERFLOW\] (?:long overflow|overflow|Overflow in integral)|^long overflow`, "a result" + duck.PastInteger},
+	{`\[(?:BINARY_)?ARITHMETIC_OVERFLOW\] (?:long overflow|[Oo]verflow\.|Overflow in integral)|^long overflow`, "a result" + duck.PastInteger},
 	{`\[CAST_OVERFLOW\] The value (-?[\d.E]+)\w* of the type \S+ cannot be cast to "BIGINT"`, "$1" + duck.PastInteger},
 	{`\[CAST_OVERFLOW\] The value (-?\d+)\w* of the type \S+ cannot be cast to "INT"`, "$1 is out of range"},
 	{`\[NUMERIC_VALUE_OUT_OF_RANGE\.\w+\] +(?:The )?(\S+) .*Decimal\((\d+), (\d+)\)`, "$1 is too large for a decimal($2,$3)"},
 	{`\[ARITHMETIC_OVERFLOW\] Overflow in sum of decimals|\[NUMERIC_OUT_OF_SUPPORTED_RANGE\]`, "a result is too large for a decimal"},
+	{`\[INVALID_FORMAT.ESC_AT_THE_END\]`, "a like pattern must not end with a lone backslash"},
 	{`\[INVALID_TIMEZONE\] The timezone: (.*?) is invalid|Unknown time-zone ID: (.*)`, `unknown zone "$1$2"; name it like 'Europe/Paris' or 'UTC'`},
 	{`\[PATH_NOT_FOUND\] Path does not exist: (?:file:)?(.*?)\. SQLSTATE`, "Spark cannot see $1; " + sharedAdvice},
 	{`(?:Mkdirs failed to create|Permission denied:?) (?:file:)?(\S*)`, "Spark cannot write $1; " + sharedAdvice},

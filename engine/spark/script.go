@@ -10,53 +10,13 @@ import (
 	"tarn/lake"
 )
 
-// views names the files that SQL reads as temporary views, which have their
-// fields declared so that Spark opens no file to learn them.
-type views struct {
-	names map[string]string
-	// pending are the statements that make those that are new.
-	pending []string
-	// positions returns a Parquet file of the positions that a deletion vector holds.
-	positions func(lake.Vector) (string, error)
-}
-
-// Table implements sparksql.Storage.
-func (v *views) Table(paths []string, fields lake.Fields) (string, error) {
-	source := "path " + sparksql.String("file:"+paths[0]) + ", `__globPaths__` 'false'"
-	if len(paths) > 1 {
-		source = "path " + sparksql.String("file:"+glob(paths))
-	}
-	definition := fmt.Sprintf("(%s)\nUSING parquet OPTIONS (%s)", sparksql.Schema(fields), source)
-	if v.names[definition] == "" {
-		if v.names == nil {
-			v.names = map[string]string{}
-		}
-		v.names[definition] = fmt.Sprintf("%s_files%d", lake.HiddenPrefix, len(v.names)+1)
-		v.pending = append(v.pending, "CREATE OR REPLACE TEMPORARY VIEW "+v.names[definition]+" "+definition)
-	}
-	return v.names[definition], nil
-}
-
-// Positions implements sparksql.Storage.
-func (v *views) Positions(vector lake.Vector) (string, error) {
-	path, err := v.positions(vector)
-	if err != nil {
-		return "", err
-	}
-	table, err := v.Table([]string{path}, lake.Fields{{Name: "position", Type: lake.Integer.Type()}})
-	return "SELECT `position` FROM " + table, err
-}
-
-// take returns the pending statements, once.
-func (v *views) take() (statements []string) {
-	statements, v.pending = v.pending, nil
-	return statements
-}
-
 var globEscapes = strings.NewReplacer(`\`, `\\`, "{", `\{`, "}", `\}`, "[", `\[`, "]", `\]`, "*", `\*`, "?", `\?`, ",", `\,`)
 
-// glob returns Hadoop's pattern for just some files, since a view takes one path.
+// glob returns Hadoop's pattern for just some files, since SQL takes one path.
 func glob(paths []string) string {
+	if len(paths) == 1 {
+		return globEscapes.Replace(paths[0])
+	}
 	folder := filepath.Dir(paths[0])
 	for _, path := range paths {
 		for !strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/") {
@@ -70,17 +30,17 @@ func glob(paths []string) string {
 // Script writes statements out in Spark's SQL, and runs none.
 type Script struct {
 	*sparksql.Translator
-	views views
+	views *views
 	text  strings.Builder
 }
 
 // NewScript returns a script that holds only the session's settings.
 func NewScript() *Script {
 	s := &Script{}
-	s.views.positions = func(v lake.Vector) (string, error) {
+	s.views = newViews(func(v lake.Vector) (string, error) {
 		return fmt.Sprintf("/staged-by-a-run/rows-deleted-by-%s-%d.parquet", filepath.Base(v.Path), v.Offset), nil
-	}
-	s.Translator = sparksql.New(&s.views)
+	})
+	s.Translator = sparksql.New(s.views)
 	for _, pair := range sparksql.Settings {
 		s.text.WriteString("SET " + pair[0] + " = " + pair[1] + ";\n")
 	}
@@ -103,9 +63,10 @@ func (s *Script) AddQuery(comment, query string) error {
 }
 
 func (s *Script) add(statement string) {
-	for _, each := range append(s.views.take(), statement) {
-		s.text.WriteString("\n" + each + ";\n")
+	for _, v := range s.views.take() {
+		fmt.Fprintf(&s.text, "\nCREATE OR REPLACE TEMPORARY VIEW %s AS\nSELECT *, %s FROM parquet.%s;\n", v.name, v.metadata(), sparksql.Ident("file:"+glob(v.paths)))
 	}
+	s.text.WriteString("\n" + statement + ";\n")
 }
 
 func (s *Script) String() string { return s.text.String() }

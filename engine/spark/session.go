@@ -42,7 +42,7 @@ type Session struct {
 	client *client
 	// local reads the few rows of counts and keys that Spark leaves in its scratch folder.
 	local   *duck.DB
-	views   views
+	views   *views
 	vectors map[lake.Vector]string
 }
 
@@ -53,8 +53,8 @@ func Connect(ctx context.Context, server *Server, local *duck.DB) (*Session, err
 		return nil, err
 	}
 	s := &Session{client: c, local: local, vectors: map[lake.Vector]string{}}
-	s.views.positions = s.stagePositions
-	s.Translator = sparksql.New(&s.views)
+	s.views = newViews(s.stagePositions)
+	s.Translator = sparksql.New(s.views)
 	if err := c.greet(ctx, slices.Concat(sparksql.Settings, writeSettings)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -85,9 +85,8 @@ func (s *Session) Exec(ctx context.Context, statement string) error {
 	if err != nil {
 		return err
 	}
-	view, err := s.views.Table([]string{folder}, stored.Fields)
-	s.Define(table.Name, table.Query, view)
-	return err
+	s.Define(table.Name, table.Query, s.views.Table([]string{folder}, stored.Fields))
+	return nil
 }
 
 // WriteFiles writes the rows of a query, which has the given fields, to new files in the scratch folder.
@@ -166,10 +165,14 @@ func (s *Session) write(ctx context.Context, sql string) (folder string, parts [
 		return "", nil, err
 	}
 	folder = filepath.Join(scratch, uuid.NewString())
-	for _, statement := range append(s.views.take(), "INSERT OVERWRITE DIRECTORY "+sparksql.String("file:"+folder)+" USING parquet\n"+sql) {
-		if err := s.client.execute(ctx, statement); err != nil {
+	for _, v := range s.views.take() {
+		if err := s.client.run(ctx, v.command()); err != nil {
 			return "", nil, err
 		}
+	}
+	sql = "INSERT OVERWRITE DIRECTORY " + sparksql.String("file:"+folder) + " USING parquet\n" + sql
+	if err := s.client.run(ctx, object{"sqlCommand": object{"input": object{"sql": object{"query": sql}}}}); err != nil {
+		return "", nil, err
 	}
 	// No files must never be taken for no rows.
 	entries, _ := os.ReadDir(folder)

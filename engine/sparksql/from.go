@@ -101,18 +101,13 @@ func (s *selection) scan(n *node) (t table, sql string) {
 	if option := n.args[len(n.args)-1]; option.calls("=") && option.args[1].calls("STRUCT") {
 		t.columns = s.renamed(option.args[1], t.columns)
 	}
-	sql, err := s.storage.Table(paths, held)
-	s.keep(err)
+	sql = s.storage.Table(paths, held)
 
-	metadata := "_metadata"
-	for held.Index(metadata) >= 0 {
-		metadata = "_" + metadata
-	}
 	index := value{sql: "0L", t: integer, exact: true}
 	if len(paths) > 1 {
-		index.sql = fileIndex(metadata, paths)
+		index.sql = fileIndex(paths)
 	}
-	position := value{sql: metadata + ".row_index", t: integer, exact: true}
+	position := value{sql: Metadata + ".row_index", t: integer, exact: true}
 	t.virtual, t.place = []column{{"file_index", index}, {"file_row_number", position}}, "array("+index.sql+", "+position.sql+")"
 	return t, sql
 }
@@ -131,13 +126,13 @@ func (s *selection) renamed(schema *node, held []column) (columns []column) {
 }
 
 // fileIndex returns SQL for the place, from 0, of a row's file among paths.
-func fileIndex(metadata string, paths []string) string {
-	names, name := make([]string, len(paths)), metadata+".file_name"
+func fileIndex(paths []string) string {
+	names, name := make([]string, len(paths)), Metadata+".file_name"
 	for i, path := range paths {
 		names[i] = filepath.Base(path)
 	}
 	if slices.ContainsFunc(names, func(name string) bool { return !lake.IsFileName(name) }) { // another tool's, which may repeat
-		names, name = paths, "regexp_replace(url_decode(replace("+metadata+".file_path, '+', '%2B')), '^file:/+', '/')"
+		names, name = paths, "regexp_replace(url_decode(replace("+Metadata+".file_path, '+', '%2B')), '^file:/+', '/')"
 	}
 	return fmt.Sprintf("(coalesce(nullif(array_position(array(%s), %s), 0), raise_error('Spark read a file under another name: ' || %[2]s)) - 1)",
 		sqltext.Each(names, ", ", String), name)

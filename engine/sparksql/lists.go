@@ -41,9 +41,11 @@ func listFunctions() map[string]translation {
 		"list_concat": func(_ *selection, args []value) value {
 			return value{sql: "concat(" + sqltext.Each(args, ", ", func(v value) string { return "coalesce(" + v.sql + ", array())" }) + ")", t: commonType(args)}
 		},
-		"list_sort": func(s *selection, args []value) value { return s.sorted(args[0], len(args) == 1 || args[1].text == "ASC") },
-		"list_min":  func(s *selection, args []value) value { return s.edge(args[0], "array_min") },
-		"list_max":  func(s *selection, args []value) value { return s.edge(args[0], "array_max") },
+		"list_sort": func(s *selection, args []value) value {
+			return s.sorted(args[0], len(args) == 1 || args[1].text == "ASC")
+		},
+		"list_min": func(s *selection, args []value) value { return s.edge(args[0], "array_min") },
+		"list_max": func(s *selection, args []value) value { return s.edge(args[0], "array_max") },
 		"list_aggregate": func(s *selection, args []value) value {
 			if args[1].text != "string_agg" {
 				return s.refuse("list_aggregate with %s", args[1].text)

@@ -91,7 +91,7 @@ func truncate(s *selection, args []value) value {
 		return s.fill(v.t, "({0} - {0})", v)
 	}
 	t := lake.DecimalOf(v.t.Precision, max(places, 0))
-	return s.exactly(s.fill(t, fmt.Sprintf("if({0} < 0, ceil({0}, %[1]d), floor({0}, %[1]d))", places), v))
+	return s.exactly(s.fill(t, fmt.Sprintf("if(signum({0}) < 0, ceil({0}, %[1]d), floor({0}, %[1]d))", places), v))
 }
 
 // whole translates floor and ceil. tarn has checked that a float fits an integer.

@@ -53,7 +53,7 @@ func (s *selection) compare(operator string, args []value) value {
 		switch {
 		case ordered && v.t.Nested():
 			args[i] = s.sortable(v)
-		case t.Kind == lake.Decimal && v.t.Kind == lake.Decimal && v.t.Scale != t.Scale: // past 38 digits Spark would round the finer
+		case t.Kind == lake.Decimal && v.t.Scale != t.Scale && (v.t.Kind == lake.Decimal || v.text == "0" && t.Scale == lake.MaxPrecision): // past 38 digits Spark would round the finer
 			args[i] = s.cast(v, t, "CAST")
 		default:
 			args[i] = s.equatable(v)

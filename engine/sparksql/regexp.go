@@ -130,6 +130,13 @@ func class(ranges []rune) string {
 	if len(ranges) == 0 {
 		return javaSpellings[syntax.OpNoMatch]
 	}
+	if last := len(ranges) - 1; last > 1 && ranges[0] == 0 && ranges[last] == unicode.MaxRune { // what it lacks is easier to read
+		var lacks []rune
+		for i := 1; i < last; i += 2 {
+			lacks = append(lacks, ranges[i]+1, ranges[i+1]-1)
+		}
+		return "[^" + class(lacks)[1:]
+	}
 	var spelt strings.Builder
 	for pair := range slices.Chunk(ranges, 2) {
 		if spelt.WriteString(escaped(pair[0])); pair[1] > pair[0] {

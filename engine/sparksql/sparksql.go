@@ -45,10 +45,13 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return "Spark cannot run " + r.What }
 
+// Metadata is the column in which a Storage's table gives Spark's own _metadata of a row.
+const Metadata = lake.HiddenPrefix + "_metadata"
+
 // Storage says how Spark is to reach files.
 type Storage interface {
-	// Table returns what a FROM names to read Parquet files that hold some fields.
-	Table(paths []string, fields lake.Fields) (string, error)
+	// Table returns what a FROM names to read Parquet files that hold some fields. It has Metadata too.
+	Table(paths []string, fields lake.Fields) string
 	// Positions returns a query for the positions that a deletion vector holds.
 	Positions(v lake.Vector) (string, error)
 }
@@ -74,9 +77,9 @@ func (t *Translator) Know(fields lake.Fields, files lake.Files) {
 	}
 }
 
-// Define makes a table's name stand for the rows of q, which Spark has kept in another table.
+// Define makes a table's name stand for the rows of q, which Spark has kept in another table, perhaps with more columns.
 func (t *Translator) Define(name string, q Query, table string) {
-	q.SQL = table
+	q.SQL = "(SELECT " + sqltext.Each(q.Stored().Names(), ", ", Ident) + " FROM " + table + ")"
 	t.tables[strings.ToLower(name)] = q
 }
 
@@ -130,7 +133,7 @@ func (t *Translator) Table(statements string, order Order) (table Table, err err
 	p := newParser(statements)
 	var q *query
 	for len(p.tokens) > 0 {
-		if p.take("SET preserve_insertion_order =") {
+		if p.takeOne("SET preserve_insertion_order =", "SET disabled_optimizers =") != "" {
 			p.next()
 		} else if q == nil && p.take("CREATE OR REPLACE TEMP TABLE") {
 			table.Name = p.name()

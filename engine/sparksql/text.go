@@ -46,11 +46,14 @@ func textFunctions() map[string]translation {
 			}
 			return s.fill(text, "decode(unhex(concat('0000FEFF', lpad(hex({0}), 8, '0'))), 'UTF-32')", args...) // Spark's stops at 255
 		},
-		"concat_ws":          func(_ *selection, args []value) value { return value{sql: "concat_ws(" + joinValues(args) + ")", t: text} },
+		"concat_ws": func(_ *selection, args []value) value {
+			return value{sql: "concat_ws(" + joinValues(args) + ")", t: text}
+		},
 		"string_split":       gives(lake.ListOf(text), `split({0}, regexp_replace({1}, '[!-/:-@\\[-^{-~]', '\\\\$0'))`),
 		"tarn_levenshtein":   gives(integer, "levenshtein({0}, {1})"),
 		"tarn_strip_accents": stripAccents,
-		"tarn_keep_bytes":    keepBytes,
+		"tarn_keep_bytes":    masked(text, "regexp_replace({0}, {1}, '')"),
+		"tarn_loses_bytes":   masked(boolean, "regexp_like({0}, {1})"),
 		"tarn_json_text":     jsonText,
 		"tarn_json_items":    jsonItems,
 		"from_json":          unchanged, // tarn's functions give Spark the list itself
@@ -68,24 +71,27 @@ func textFunctions() map[string]translation {
 	}
 }
 
-// keepBytes turns the mask of tarn_keep_bytes back into a class of characters.
-func keepBytes(s *selection, args []value) value {
-	var kept []rune
-	for code, keep := range args[1].text {
+func masked(t lake.Type, template string) translation {
+	return func(s *selection, args []value) value {
+		return s.fill(t, template, args[0], literal(unmask(args[1].text)))
+	}
+}
+
+// unmask turns the mask of tarn_keep_bytes back into the class of characters that it deletes.
+func unmask(mask string) string {
+	var deleted []rune
+	for code, keep := range mask {
 		low, high := rune(code), rune(code)
 		if code > unicode.MaxASCII {
 			high = unicode.MaxRune
 		}
-		if n := len(kept); keep == '1' && n > 0 && kept[n-1] == low-1 {
-			kept[n-1] = high
-		} else if keep == '1' {
-			kept = append(kept, low, high)
+		if n := len(deleted); keep != '1' && n > 0 && deleted[n-1] == low-1 {
+			deleted[n-1] = high
+		} else if keep != '1' {
+			deleted = append(deleted, low, high)
 		}
 	}
-	if kept == nil {
-		return s.fill(text, "left({0}, 0)", args[0])
-	}
-	return s.fill(text, "regexp_replace({0}, {1}, '')", args[0], literal("[^"+class(kept)[1:]))
+	return class(deleted)
 }
 
 // accents is what stripAccents needs of Unicode's normal forms, which Spark lacks.

@@ -213,7 +213,9 @@ func (w *writer) each(list value, body func(value) value) value {
 // sortable returns a value by which Spark sorts v as DuckDB does: there a null
 // inside a list or a struct is the largest, and a map is the list of its entries.
 func (w *writer) sortable(v value) value {
-	boxed := func(part value) value { return w.fill(part.t, "named_struct('absent', {0} IS NULL, 'value', {1})", part, w.sortable(part)) }
+	boxed := func(part value) value {
+		return w.fill(part.t, "named_struct('absent', {0} IS NULL, 'value', {1})", part, w.sortable(part))
+	}
 	switch v.t.Kind {
 	case lake.Map:
 		return w.sortable(w.entries(v))
