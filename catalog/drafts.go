@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/google/renameio/v2"
 )
 
 // Drafts stores unsaved work of one kind by name, so that it outlives a dropped connection.
@@ -32,10 +30,7 @@ func (d Drafts[T]) Keep(name string, work T) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(d.folder, 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(d.path(name), data, 0o666, renameio.WithTempDir(d.folder))
+	return WriteFile(d.path(name), data)
 }
 
 // Read returns what Keep stored.

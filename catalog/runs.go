@@ -52,7 +52,7 @@ func (w *Workspace) SaveRun(r *Run) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(w.runPath(r.ID), text)
+	return WriteFile(w.runPath(r.ID), text)
 }
 
 // EachRun yields the records of the runs, newest first, or the error in reading one.

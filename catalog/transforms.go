@@ -106,7 +106,7 @@ func (w *Workspace) CreateTransform(name string, source []byte) error {
 	if err := w.CheckNewTransform(name); err != nil {
 		return err
 	}
-	return writeFile(w.Path(transformFile(name)), source)
+	return WriteFile(w.Path(transformFile(name)), source)
 }
 
 // SaveTransform replaces the file of old, which the caller read earlier, with source.
@@ -118,7 +118,7 @@ func (w *Workspace) SaveTransform(old *Transform, source []byte) error {
 	if err == nil && !bytes.Equal(current, old.Source) {
 		return fmt.Errorf("%s was not saved: %w", old.File, ErrChangedOnDisk)
 	}
-	return writeFile(w.Path(old.File), source)
+	return WriteFile(w.Path(old.File), source)
 }
 
 // RemoveTransform deletes a transform's file.

@@ -40,7 +40,7 @@ func Init(dir string) (*Workspace, error) {
 			return nil, err
 		}
 	}
-	if err := writeFile(filepath.Join(dir, settingsFile), fmt.Appendf(nil, "format: %d\n", FormatVersion)); err != nil {
+	if err := WriteFile(filepath.Join(dir, settingsFile), fmt.Appendf(nil, "format: %d\n", FormatVersion)); err != nil {
 		return nil, err
 	}
 	return Open(dir)
@@ -103,8 +103,8 @@ func (w *Workspace) Cache(names ...string) string {
 	return filepath.Join(w.Root, ".tarn", "cache", filepath.Join(names...))
 }
 
-// writeFile replaces path whole or not at all.
-func writeFile(path string, data []byte) error {
+// WriteFile replaces path whole or not at all.
+func WriteFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}

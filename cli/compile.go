@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -24,11 +24,7 @@ func (a *app) compileCommand() *cobra.Command {
 			return err
 		}
 		sql, err := e.Compile(ctx, t, values, dialects[dialect])
-		if isTerminal(a.out) {
-			sql = printableLines(sql)
-		}
-		fmt.Fprint(a.out, sql)
-		return err
+		return errors.Join(err, a.printText(sql))
 	})
 	return c
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/files"
 	"tarn/engine/ingest"
@@ -60,12 +61,15 @@ func (a *app) runDemo(ctx context.Context, e *engine.Engine) error {
 	if err != nil {
 		return err
 	}
-	transforms, err := namedTransforms(e, names)
+	done := append([]*catalog.Run{delivery.Run}, delivery.FollowOns...)
+	transforms, err := namedTransforms(e, slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(done, func(run *catalog.Run) bool { return run.Subject == name })
+	}))
 	if err != nil {
 		return err
 	}
 	runs, err := a.runInTurn(ctx, e, engine.RunJob, transforms, nil, nil)
-	runs = slices.Insert(runs, 0, delivery.Run)
+	runs = slices.Concat(done, runs)
 	if err := a.printRuns(runs, err); err != nil || a.format != tableFormat {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tarn/lake"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -141,4 +143,35 @@ func commandTree(c *cobra.Command) []*cobra.Command {
 		all = append(all, commandTree(sub)...)
 	}
 	return all
+}
+
+// likelyMeant is what to do instead of a command that other tools have.
+var likelyMeant = map[string]string{
+	"tarn version":       "`tarn --version` prints it",
+	"tarn list":          "`tarn ls` lists the objects, and `tarn transform list` the transforms",
+	"tarn status":        "`tarn transform list` says what is stale, and `tarn runs` what has run",
+	"tarn show":          "`tarn head` shows rows, and `tarn describe` fields",
+	"tarn query":         "`tarn sql` runs a query",
+	"tarn load":          "`tarn import` loads files",
+	"tarn new":           "`tarn init` makes a workspace, and `tarn transform new` a transform",
+	"tarn rm":            "`tarn object drop` drops an object",
+	"tarn drop":          "`tarn object drop` drops an object",
+	"tarn install":       "`tarn kit install` installs a kit",
+	"tarn object list":   "`tarn ls` lists the objects",
+	"tarn transform run": "`tarn run` runs transforms",
+	"tarn kit uninstall": "delete the kit's files in transforms, feeds, tests and kits, and drop its objects with `tarn object drop`",
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	if advice, ok := likelyMeant[parent.CommandPath()+" "+name]; ok {
+		return fmt.Errorf("unknown command %q; %s", name, advice)
+	}
+	return lake.Unknown("command", name, commandNames(parent))
+}
+
+func commandNames(c *cobra.Command) (names []string) {
+	for _, sub := range visibleCommands(c) {
+		names = append(names, sub.Name())
+	}
+	return names
 }

@@ -80,11 +80,9 @@ func (a *app) showKit(ctx context.Context, args []string) error {
 		if o := kit.Object(args[1]); o != nil {
 			return printListing(a, fieldLines(o.Definition))
 		} else if t := kit.Transform(args[1]); t != nil {
-			_, err := fmt.Fprint(a.out, printableLines(string(t.Source)))
-			return err
+			return a.printText(string(t.Source))
 		} else if f := kit.Feed(args[1]); f != nil {
-			_, err := fmt.Fprint(a.out, printableLines(string(f.Source)))
-			return err
+			return a.printText(string(f.Source))
 		}
 		return lake.Unknown("item", args[1], kit.Items())
 	}

@@ -57,6 +57,15 @@ func (a *app) printRows(rows lake.Rows) error {
 	return errors.Join(err, p.End())
 }
 
+// printText prints a definition or SQL as it is, or made safe if a terminal will get it.
+func (a *app) printText(text string) error {
+	if isTerminal(a.out) {
+		text = printableLines(text)
+	}
+	_, err := io.WriteString(a.out, text)
+	return err
+}
+
 // printJSON prints a value that is not rows.
 func printJSON[T any](a *app, value T) error {
 	enc := json.NewEncoder(a.out)

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/lake"
 )
 
 // report is what a write prints with --format json.
@@ -137,7 +136,7 @@ func (a *app) sayOutcome(run *catalog.Run) {
 	a.say("%s %s: %s %s%s", outcome, run.Duration(), run.Operation, run.Subject, processed)
 }
 
-func rowCount(n int64) string { return humanize.Comma(n) + " " + english.PluralWord(int(n), "row", "") }
+func rowCount(n int64) string { return lake.Counted(n, "row") }
 
 // printRuns prints what runs did, and passes on the error that ended them.
 func (a *app) printRuns(runs []*catalog.Run, failure error) error {

@@ -1,5 +1,5 @@
-// Package cli is tarn's commands, one to a file. They parse arguments and
-// print; the work is the engine's.
+// Package cli is tarn's commands. They parse arguments and print; the
+// work is the engine's.
 package cli
 
 import (
@@ -152,37 +152,6 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		c.Example = strings.TrimPrefix(c.Example+"\n"+first, "\n")
 	}
 	return c
-}
-
-// likelyMeant is what to do instead of a command that other tools have.
-var likelyMeant = map[string]string{
-	"tarn version":       "`tarn --version` prints it",
-	"tarn list":          "`tarn ls` lists the objects, and `tarn transform list` the transforms",
-	"tarn status":        "`tarn transform list` says what is stale, and `tarn runs` what has run",
-	"tarn show":          "`tarn head` shows rows, and `tarn describe` fields",
-	"tarn query":         "`tarn sql` runs a query",
-	"tarn load":          "`tarn import` loads files",
-	"tarn new":           "`tarn init` makes a workspace, and `tarn transform new` a transform",
-	"tarn rm":            "`tarn object drop` drops an object",
-	"tarn drop":          "`tarn object drop` drops an object",
-	"tarn install":       "`tarn kit install` installs a kit",
-	"tarn object list":   "`tarn ls` lists the objects",
-	"tarn transform run": "`tarn run` runs transforms",
-	"tarn kit uninstall": "delete the kit's files in transforms, feeds, tests and kits, and drop its objects with `tarn object drop`",
-}
-
-func unknownCommand(parent *cobra.Command, name string) error {
-	if advice, ok := likelyMeant[parent.CommandPath()+" "+name]; ok {
-		return fmt.Errorf("unknown command %q; %s", name, advice)
-	}
-	return lake.Unknown("command", name, commandNames(parent))
-}
-
-func commandNames(c *cobra.Command) (names []string) {
-	for _, sub := range visibleCommands(c) {
-		names = append(names, sub.Name())
-	}
-	return names
 }
 
 func (a *app) workspace() (*catalog.Workspace, error) {

@@ -11,6 +11,7 @@ import (
 	"tarn/catalog"
 	"tarn/engine"
 	"tarn/engine/spark"
+	"tarn/lake"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -71,6 +72,9 @@ func (a *app) runInTurn(ctx context.Context, e *engine.Engine, job func(*catalog
 	}
 	var runs []*catalog.Run
 	for _, turn := range turns {
+		if dry != nil && dry.wanted && !a.canTry(e, turn, runs) {
+			continue
+		}
 		run, err := a.perform(ctx, e, job(turn.Transform, turn.Values), dry)
 		if run != nil {
 			runs = append(runs, run)
@@ -83,4 +87,22 @@ func (a *app) runInTurn(ctx context.Context, e *engine.Engine, job func(*catalog
 		}
 	}
 	return runs, nil
+}
+
+// canTry reports whether a turn can have a dry run after others, which have written nothing. It says what that leaves out.
+func (a *app) canTry(e *engine.Engine, turn engine.Turn, earlier []*catalog.Run) bool {
+	for _, name := range turn.Follows {
+		if objectNamed(e, name.String()) == nil {
+			a.say("warning: %s is not tried, as it needs %s, which does not exist yet", turn.Transform.Name, name)
+			return false
+		}
+	}
+	for _, run := range earlier {
+		for _, o := range run.Outputs {
+			if o.Changed() && slices.ContainsFunc(turn.Follows, func(name lake.Name) bool { return name.String() == o.Object }) {
+				a.say("warning: %s is tried on %s as it is now, without what %s would change", turn.Transform.Name, o.Object, run.Subject)
+			}
+		}
+	}
+	return true
 }

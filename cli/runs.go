@@ -71,14 +71,10 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) printDefinition(run *catalog.Run) error {
-	text := run.Definition
-	if text == "" {
+	if run.Definition == "" {
 		return fmt.Errorf("run %s (%s %s) is not the run of a transform", run.ID, run.Operation, run.Subject)
-	} else if isTerminal(a.out) {
-		text = printableLines(text)
 	}
-	_, err := fmt.Fprint(a.out, text)
-	return err
+	return a.printText(run.Definition)
 }
 
 type nodeLine struct {

@@ -47,6 +47,8 @@ func (e *Engine) checkFor(ctx context.Context, t *catalog.Transform, values map[
 type Turn struct {
 	Transform *catalog.Transform
 	Values    map[string]string
+	// Follows are the objects that it reads or writes, and that an earlier turn writes.
+	Follows []lake.Name
 }
 
 // Schedule orders transforms so that each runs after those that write what it
@@ -61,9 +63,12 @@ func (e *Engine) Schedule(ctx context.Context, transforms []*catalog.Transform, 
 			return err
 		}
 		var declared []string
+		var written []lake.Name
 		for _, t := range ordered {
 			declared = append(declared, t.VariableNames()...)
-			turns = append(turns, Turn{Transform: t, Values: ValuesFor(t, values)})
+			use := plan.Uses(t, env.Snapshot)
+			follows := slices.DeleteFunc(slices.Concat(use.Reads, use.Writes), func(name lake.Name) bool { return !slices.ContainsFunc(written, name.Same) })
+			turns, written = append(turns, Turn{Transform: t, Values: ValuesFor(t, values), Follows: follows}), append(written, use.Writes...)
 		}
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			if !lake.HasName(declared, name) {

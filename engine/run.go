@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"tarn/catalog"
 	"tarn/engine/duck"
 	"tarn/engine/formula"
@@ -217,5 +214,5 @@ func runCheck(ctx context.Context, db merge.DB, n *plan.Node, check plan.Check, 
 		return fmt.Sprintf("node %s: %s: %s", n.Name, check.Message, strings.TrimPrefix(labels[0], key[0]+"=")), nil
 	}
 	count := duck.Integer(found.Cells[0][1])
-	return fmt.Sprintf("node %s: %s, in %s %s: %s", n.Name, check.Message, humanize.Comma(count), english.PluralWord(int(count), "row", ""), strings.Join(labels, "; ")), nil
+	return fmt.Sprintf("node %s: %s, in %s: %s", n.Name, check.Message, lake.Counted(count, "row"), strings.Join(labels, "; ")), nil
 }

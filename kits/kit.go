@@ -5,7 +5,6 @@ package kits
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,14 +29,6 @@ type Kit struct {
 	Notes []string
 
 	files tree
-}
-
-// tree is a kit's files, by path. It is held in memory, so that what is installed is what was planned.
-type tree map[string][]byte
-
-// under returns the paths in a folder, at any depth, in order.
-func (t tree) under(folder string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(name string) bool { return !strings.HasPrefix(name, folder+"/") })
 }
 
 // The parts of a kit. A workspace has the same folders, but for data.

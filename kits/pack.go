@@ -1,22 +1,18 @@
 package kits
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/google/renameio/v2"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -311,52 +307,6 @@ func (p *packer) addSamples(ctx context.Context, observer engine.Observer) (err 
 		data, err := readWithin(os.DirFS(dir), name, maxBytes)
 		if err = cmp.Or(err, p.addFile(p.Objects[i].Sample, data)); err != nil {
 			return fmt.Errorf("the rows of %s: %w", o.Name, err)
-		}
-	}
-	return nil
-}
-
-// writeZip writes the same bytes for the same files, whole or not at all.
-func (t tree) writeZip(target string) error {
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for _, name := range slices.Sorted(maps.Keys(t)) {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)})
-		if err == nil {
-			_, err = member.Write(t[name])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(archive.Close(), os.MkdirAll(filepath.Dir(target), 0o777)); err != nil {
-		return err
-	}
-	return renameio.WriteFile(target, data.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(target)))
-}
-
-// writeFolder replaces the parts of a kit in a folder, once all are written. Its other files, such as a README, stay.
-func (t tree) writeFolder(target string) (err error) {
-	if err := os.MkdirAll(target, 0o777); err != nil {
-		return err
-	}
-	partial, err := os.MkdirTemp(target, ".packing-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(partial)) }()
-	for name, data := range t {
-		file := filepath.Join(partial, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, data, 0o666)); err != nil {
-			return err
-		}
-	}
-	for _, part := range kitParts {
-		if err := os.RemoveAll(filepath.Join(target, part)); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(partial, part), filepath.Join(target, part)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
 		}
 	}
 	return nil

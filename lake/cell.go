@@ -10,6 +10,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/shopspring/decimal"
 )
 
@@ -118,6 +121,11 @@ func quoteJSON(s string) string {
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(s) // a string always encodes, and a Builder never fails
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// Counted returns "1 row" or "1,234 rows".
+func Counted(n int64, noun string) string {
+	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
 }
 
 // Printable returns text that is safe to send to a terminal: control and

@@ -74,7 +74,7 @@ func (in *ingestion) moveTo(shelf string) error {
 	if err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(w.Path(moveFile), text, 0o666, renameio.WithTempDir(w.Path(".tarn"))); err != nil {
+	if err := catalog.WriteFile(w.Path(moveFile), text); err != nil {
 		return err
 	}
 	if err = finishMove(w); err == nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"tarn/catalog"
 	"tarn/engine"
@@ -80,7 +79,7 @@ func (in *ingestion) validate() (paths []string, err error) {
 	sum, counted := int64(0), 0
 	for _, f := range in.Manifest.Files {
 		if f.Size != nil && *f.Size != sizes[f.Name] {
-			faults = append(faults, fmt.Sprintf("%s has %s, but the manifest says %s", f.Name, plural(sizes[f.Name], "byte"), humanize.Comma(*f.Size)))
+			faults = append(faults, fmt.Sprintf("%s has %s, but the manifest says %s", f.Name, lake.Counted(sizes[f.Name], "byte"), humanize.Comma(*f.Size)))
 		}
 		if f.Records != nil {
 			sum, counted = sum+*f.Records, counted+1
@@ -105,11 +104,11 @@ func (in *ingestion) count(opened *files.Source) (inputs []catalog.RunInput, pro
 		records := opened.Records[in.pathOf(f)]
 		inputs, processed = append(inputs, catalog.RunInput{File: f.Name, Rows: records}), processed+records
 		if f.Records != nil && *f.Records != records {
-			faults = append(faults, fmt.Sprintf("%s has %s, but the manifest says %s", f.Name, plural(records, "record"), humanize.Comma(*f.Records)))
+			faults = append(faults, fmt.Sprintf("%s has %s, but the manifest says %s", f.Name, lake.Counted(records, "record"), humanize.Comma(*f.Records)))
 		}
 	}
 	if total := in.Manifest.Total; total != nil && *total != processed {
-		faults = append(faults, fmt.Sprintf("the delivery has %s, but its totalRecordCount is %s", plural(processed, "record"), humanize.Comma(*total)))
+		faults = append(faults, fmt.Sprintf("the delivery has %s, but its totalRecordCount is %s", lake.Counted(processed, "record"), humanize.Comma(*total)))
 	}
 	return inputs, processed, in.mismatch(faults)
 }
@@ -120,10 +119,6 @@ func (in *ingestion) mismatch(faults []string) error {
 		return nil
 	}
 	return errors.New(strings.Join(faults, "\n"))
-}
-
-func plural(n int64, noun string) string {
-	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
 }
 
 // findRepeat looks for a run that loaded the same delivery and still stands. A

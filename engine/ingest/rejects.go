@@ -12,6 +12,7 @@ import (
 	"github.com/gocarina/gocsv"
 
 	"tarn/engine/files"
+	"tarn/lake"
 )
 
 // rejects writes an ingestion's bad records to a file, which it makes for the first.
@@ -35,7 +36,7 @@ func (r *rejects) add(bad files.BadRecord) (err error) {
 		return err
 	}
 	if record.BadRecords++; record.BadRecords >= int64(r.route.threshold) {
-		return fmt.Errorf("line %d, %s\nThat makes %s, which is the feed's bad_record_threshold; %s lists them", bad.Line, reason, plural(record.BadRecords, "bad record"), record.Rejects)
+		return fmt.Errorf("line %d, %s\nThat makes %s, which is the feed's bad_record_threshold; %s lists them", bad.Line, reason, lake.Counted(record.BadRecords, "bad record"), record.Rejects)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tarn/catalog"
+	"tarn/lake"
 )
 
 // Outcome says in a line how a run ended: its id, status, duration and records processed.
@@ -15,7 +16,7 @@ func Outcome(r *catalog.Run) string {
 	if r.Status == catalog.AlreadyLoaded {
 		return fmt.Sprintf("Run %s: %s was already loaded by run %s, so nothing was written", r.ID, r.Subject, r.Delivery.LoadedBy)
 	}
-	return fmt.Sprintf("Run %s %s in %s: %s, %s processed", r.ID, r.Status, r.Duration(), what, plural(r.Processed, "record"))
+	return fmt.Sprintf("Run %s %s in %s: %s, %s processed", r.ID, r.Status, r.Duration(), what, lake.Counted(r.Processed, "record"))
 }
 
 // Changes says what a run did to each object, a line each.
@@ -43,7 +44,7 @@ func (r *Result) Notes() (lines []string) {
 		}
 	}
 	if d := r.Run.Delivery; r.Run.Status == catalog.CompletedWithFailures {
-		lines = append(lines, fmt.Sprintf("Left out %s, listed in %s", plural(d.BadRecords, "bad record"), d.Rejects))
+		lines = append(lines, fmt.Sprintf("Left out %s, listed in %s", lake.Counted(d.BadRecords, "bad record"), d.Rejects))
 	}
 	if r.Run.Status == catalog.AlreadyLoaded {
 		lines = append(lines, "If it was meant as a new delivery, load it with tarn ingest --again")

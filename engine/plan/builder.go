@@ -22,6 +22,8 @@ type builder struct {
 	bindings []formula.Binding
 	// lines are those of the file, once a fault has needed them.
 	lines []string
+	// others are the workspace's transforms, once a fault has needed them.
+	others []*catalog.Transform
 }
 
 func newBuilder(ctx context.Context, t *catalog.Transform, env Env) *builder {

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 
 	"tarn/catalog"
@@ -87,6 +89,11 @@ func (s *source) build(b *builder, _ []*Relation) *Relation {
 
 func (b *builder) readObject(name catalog.Word) (*lake.Object, *Relation) {
 	object, maker, err := b.env.Object(name.Text)
+	if _, unknown := errors.AsType[*lake.UnknownError](err); unknown {
+		if creator := b.creatorOf(name.Text); creator != "" {
+			err = fmt.Errorf("unknown object %q; %s creates it, so run that first", name.Text, creator)
+		}
+	}
 	if !b.ok(name.Line, err) {
 		return nil, nil
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -159,4 +160,22 @@ func Makers(t *catalog.Transform, all []*catalog.Transform, snapshot *lake.Snaps
 	}
 	visit(t)
 	return makers
+}
+
+// creatorOf returns another transform whose run would create an object, or "".
+func (b *builder) creatorOf(object string) string {
+	name, err := lake.ParseName(object)
+	if err != nil || b.env.Workspace == nil {
+		return ""
+	}
+	if b.others == nil {
+		b.others, _ = b.env.Workspace.Transforms() // it is only for a hint
+	}
+	for _, other := range b.others {
+		// The search of its text spares outlining every transform.
+		if other.Name != b.plan.Transform.Name && bytes.Contains(bytes.ToLower(other.Source), []byte(strings.ToLower(name.Object))) && has(Uses(other, b.env.Snapshot).adds, name) {
+			return other.Name
+		}
+	}
+	return ""
 }

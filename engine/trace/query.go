@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"tarn/engine/duck"
 	"tarn/engine/formula"
 	"tarn/engine/plan"
@@ -125,4 +122,4 @@ func countOf(n string) string {
 	return "format('{:,}', " + n + ") || if(" + n + " = 1, ' row', ' rows')"
 }
 
-func rowCount(n int64) string { return humanize.Comma(n) + " " + english.PluralWord(int(n), "row", "") }
+func rowCount(n int64) string { return lake.Counted(n, "row") }
