@@ -9,8 +9,11 @@ import (
 	"runtime"
 	"slices"
 
+	"tarn/engine/duck"
+	"tarn/engine/files/records"
 	"tarn/engine/files/values"
 	"tarn/engine/sqltext"
+	"tarn/lake"
 )
 
 // errIrregular says that the files need the general reader, which also finds the line of any fault.
@@ -29,7 +32,7 @@ const (
 	maxHeldBack   = 100_000
 )
 
-// direct turns large CSV files into Parquet in one pass, on several threads.
+// direct turns large CSV and JSON files into Parquet in one pass, on several threads.
 // Types are guessed from the first records, while every value is still observed
 // on its way past. The result stands only if the whole file bears the guess out.
 type direct struct {
@@ -49,16 +52,21 @@ type direct struct {
 	// bad records are held back until the types are certain. lines are those of the current file so far.
 	bad   []BadRecord
 	lines int
+	// keys are the names that the current file has had so far, if it is JSON.
+	keys []string
 }
 
 var errStartAgain = errors.New("the types have changed")
 
-func openDirect(ctx context.Context, scratch string, inputs []input, o Options) (*Source, error) {
+func openDirect(ctx context.Context, db *duck.DB, scratch string, inputs []input, o Options) (*Source, error) {
 	d := &direct{textTable: newTextTable(inputs, o), scratch: scratch}
-	if d.size < minDirectBytes || slices.ContainsFunc(inputs, func(in input) bool { return in.format != "csv" && in.format != "tsv" }) {
+	if d.size < minDirectBytes || slices.ContainsFunc(inputs, func(in input) bool { return in.format == "xlsx" || in.isJSON() != inputs[0].isJSON() }) {
 		return nil, errIrregular
 	}
 	source, err := d.read(ctx)
+	if err == nil && slices.ContainsFunc(d.plan.columns, (*values.Column).Spelt) {
+		source, err = d.cast(ctx, db, source)
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if _, disk := errors.AsType[*os.PathError](err); err != nil && !disk {
@@ -70,6 +78,19 @@ func openDirect(ctx context.Context, scratch string, inputs []input, o Options) 
 				return nil, fmt.Errorf("%s: %w", bad.File, err)
 			}
 		}
+	}
+	return source, err
+}
+
+// cast has DuckDB build the values that were stored as text.
+func (d *direct) cast(ctx context.Context, db *duck.DB, spelt *Source) (*Source, error) {
+	defer d.out.discard()
+	if spelt.Rows == 0 {
+		return nil, errIrregular
+	}
+	source, err := stage(ctx, db, spelt.Fields, "("+spelt.SQL+")", 0, spelt.Rows)
+	if err == nil {
+		source.Records = spelt.Records
 	}
 	return source, err
 }
@@ -105,7 +126,9 @@ func (d *direct) sample(ctx context.Context) error {
 				d.distinct = append(d.distinct, map[string]bool{})
 			}
 			d.distinct[i][v.Text] = true
-			length += len(v.Text) + 1
+			if length += len(v.Text) + 1; d.inputs[0].isJSON() && v.Form != values.Null {
+				length += len(d.names[i]) + len(`"":`)
+			}
 		}
 		d.sampled++
 		return d.observe(record)
@@ -162,18 +185,15 @@ func (d *direct) cut(ctx context.Context, in input) error {
 		return err
 	}
 	defer file.Close()
-	csv, err := d.openCSV(file, in)
+	// Decoding can make text three times as long.
+	cutter, names, err := d.cutter(ctx, in, file, int(min(int64(d.blockBytes), 3*in.size)))
 	if err != nil {
 		return err
 	}
-	places, record, err := d.place(in, csv.Names())
-	if err == nil {
-		err = d.matchHeader(in, csv.Names())
-	}
-	// Decoding can make text three times as long.
-	cutter := csv.Cutter(d.progress.through(ctx, file), int(min(int64(d.blockBytes), 3*in.size)))
+	places, record, err := d.place(in, names)
 	for first := true; err == nil; first = false {
-		b := &block{in: in, first: first, plan: d.plan, options: d.options, places: places, record: slices.Clone(record), done: make(chan error, 1)}
+		b := &block{in: in, first: first, plan: d.plan, table: d.fork(), places: places, record: slices.Clone(record), done: make(chan error, 1)}
+		b.record = append(b.record, make([]values.Value, len(d.names)-len(record))...) // for the keys that earlier blocks added
 		if n := len(d.buffers); n > 0 {
 			b.text, d.buffers = d.buffers[n-1], d.buffers[:n-1]
 		}
@@ -187,14 +207,35 @@ func (d *direct) cut(ctx context.Context, in input) error {
 	return err
 }
 
+// cutter returns a file's cutter and the names in its header.
+func (d *direct) cutter(ctx context.Context, in input, file *os.File, size int) (*records.Cutter, []string, error) {
+	if in.isJSON() {
+		return records.JSONCutter(d.progress.through(ctx, file), d.options.layout(), size), nil, nil
+	}
+	csv, err := d.openCSV(file, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	return csv.Cutter(d.progress.through(ctx, file), size), csv.Names(), d.matchHeader(in, csv.Names())
+}
+
+// addKeys refuses keys whose meaning depends on the blocks before: those that
+// are numbered to make them fields, and those that take a partition's place.
+func (d *direct) addKeys(in input, keys []string) error {
+	d.keys = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.keys, keys))))
+	names, err := fieldNames(d.keys)
+	numbered := !slices.EqualFunc(names, d.keys, func(name, key string) bool { return name == tidyName(key) })
+	if err != nil || numbered || len(names) > records.MaxFields || slices.ContainsFunc(in.partitions, func(p partition) bool { return lake.HasName(names, p.name) }) {
+		return errIrregular
+	}
+	return nil
+}
+
 func (d *direct) startBlock(b *block) (err error) {
 	if !d.spoilt {
 		if b.group, err = d.out.begin(len(b.text)); err != nil {
 			return err
 		}
-	}
-	for _, p := range d.profiles {
-		b.profiles = append(b.profiles, *p)
 	}
 	go func() { b.done <- b.convert() }()
 	if d.pending = append(d.pending, b); len(d.pending) > min(runtime.GOMAXPROCS(0), maxWorkers) {
@@ -212,17 +253,19 @@ func (d *direct) finishBlock() error {
 	}
 	d.buffers = append(d.buffers, b.text)
 	if d.records[b.in.origin] += b.records; b.first {
-		d.lines = 0
+		d.lines, d.keys = 0, nil
 	}
 	for _, bad := range b.bad {
 		if bad.Line += d.lines; !d.spoilt {
 			d.bad = append(d.bad, bad)
 		}
 	}
-	d.lines += b.Lines()
-	for i := range b.profiles {
-		d.profiles[i].Merge(&b.profiles[i])
+	if csv, ok := b.Block.(*records.CSVBlock); ok {
+		d.lines += csv.Lines()
+	} else if err := d.addKeys(b.in, b.Names()); err != nil {
+		return err
 	}
+	d.join(b.table)
 	changed := !d.plan.same(d.decide())
 	switch d.spoilt = d.spoilt || changed || b.spoilt || len(d.bad) > maxHeldBack; {
 	case changed && d.progress.done.Load() < d.size/8: // that wastes less than going on

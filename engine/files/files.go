@@ -56,7 +56,7 @@ func Open(ctx context.Context, db *duck.DB, paths []string, o Options) (*Source,
 	if isParquet(inputs[0]) {
 		return openParquet(ctx, db, inputs, o)
 	}
-	if source, err := openDirect(ctx, scratch, inputs, o); !errors.Is(err, errIrregular) {
+	if source, err := openDirect(ctx, db, scratch, inputs, o); !errors.Is(err, errIrregular) {
 		return source, err
 	}
 	return openText(ctx, db, inputs, o)

@@ -121,10 +121,8 @@ func expectAll(t *testing.T, file string, examples []example) {
 		t.Run(e.name, func(t *testing.T) {
 			path := save(t, t.TempDir(), file, e.content)
 			expect(t, db, e.settings, e.want, path)
-			if strings.EqualFold(filepath.Ext(file), ".csv") {
-				files.TreatAsLarge(t, 1, 1000)
-				expect(t, db, e.settings, e.want, path)
-			}
+			files.TreatAsLarge(t, 1, 1000)
+			expect(t, db, e.settings, e.want, path)
 		})
 	}
 }

@@ -63,8 +63,6 @@ func newGroupWriter(scratch string, plan textPlan, repeats func(field int) bool)
 	for i, f := range plan.fields {
 		node := plan.columns[i].Node()
 		switch {
-		case node == nil:
-			return nil, errIrregular
 		case f.Type.Kind == lake.Float: // bounds leave NaN out, so a filter that trusts them would miss it
 			w.options = append(w.options, parquet.SkipPageBounds(f.Name))
 		case f.Type.Kind != lake.Boolean && repeats(i):

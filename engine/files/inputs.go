@@ -31,6 +31,8 @@ type input struct {
 	partitions []partition
 }
 
+func (in input) isJSON() bool { return in.format == "json" || in.format == "jsonl" }
+
 // partition is a field that a Hive folder such as year=2025 gives to the files under it.
 type partition struct {
 	name  string

@@ -1,6 +1,16 @@
 package files_test
 
-import "testing"
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tarn/engine/files"
+)
 
 func TestJSON(t *testing.T) {
 	const plain = "id:integer amount:decimal(18,2) day:date | 1;12.50;2025-03-04 | 2;∅;∅"
@@ -22,4 +32,70 @@ func TestJSON(t *testing.T) {
 		{"legacy encoding", "{\"a\":\"Zo\xeb\"}", "", "!--encoding"},
 		{"empty", "[]", "", "!the file is empty"},
 	})
+}
+
+// The general reader is the model: its decoder sees every value before any is converted.
+func TestReadingJSONInBlocksGivesWhatReadingTheWholeDoes(t *testing.T) {
+	kinds := [][]string{
+		{"1", "-20", "0", "null", "45720", "-0", "9223372036854775807", "1.234", "9223372036854775808", "1e3", `"12"`},
+		{"1.5", "-0.25", "12", "12345678901234567.5", "0.30000000000000004", `"1,5"`, `"NaN"`},
+		{"true", "false", "null", `"yes"`},
+		{`"2025-03-04"`, `""`, `"1969-12-31 23:59:59.5"`, `"03/04/2025"`, `"25/12/2025"`},
+		{`"a"`, `""`, `"Zoë"`, `"},{"`, `"two\nlines \"q\" \u00e9\\"`, `"'=a"`, "7"},
+		{"[1]", "[]", "[2.5, null]", `["x"]`, "[[1]]", "3"},
+		{`{"p":1}`, `{"q":"2025-03-04","p":2.5}`, "{}", `{"r":[{"s":true},{"s":null}]}`, `{"q":"3/25/2025"}`, `{"P":1}`},
+	}
+	faults := []string{
+		`{"z":01}`, `{"z":1.}`, `{"z":-}`, `{"z":nul}`, `{"z":truer}`, `{"z":1,}`, `{"z" 1}`, `{"z":1,"z":2}`, "{\"z\":\"\t\"}", "{\"z\":\"\xff\"}",
+		`{"z":"\q"}`, `{"z":1`, `{"z":1},`, `{"z":1}]`, `[{"z":1}]`, "7", `{"Z":1}`, `{"":1}`, `{"k":1}`, `{"z":.5}`, `{"z":+1}`,
+	}
+	layouts := [][3]string{{"", "\n", "\n"}, {"\ufeff", "\r\n\r\n", ""}, {"[", ",", "]"}, {"[\n  ", ",\n  ", "\n]\n"}, {" ", "", ""}}
+	settings := []string{"", "", "", "date-order=mdy", "decimal-mark=comma", "z:text", "z:float"}
+	random, db, direct := rand.New(rand.NewPCG(7, 7)), newDB(t), 0
+	const rounds, rows = 6 * 21, 90
+	for round := range rounds {
+		var columns [][]string
+		for range 1 + random.IntN(4) {
+			kind := kinds[random.IntN(len(kinds))]
+			columns = append(columns, kind[:1+random.IntN(len(kind))])
+		}
+		var records []string
+		for row := range rows {
+			var members []string
+			for i, column := range columns { // the later names and the rarer spellings come late
+				if random.IntN(12) > 0 && row >= (i-1)*rows/4 {
+					members = append(members, `"`+[]string{"z", "y", " é", `a\"b`}[i]+[]string{`":`, `" : `}[round%2]+column[random.IntN(1+len(column)*row/rows)])
+				}
+			}
+			if random.IntN(10) == 0 {
+				slices.Reverse(members)
+			}
+			records = append(records, "{"+strings.Join(members, []string{",", ",\n"}[round%2])+"}")
+		}
+		if round%3 == 0 {
+			records[20+random.IntN(rows-20)] = faults[round/3%len(faults)]
+		}
+		dir, o := t.TempDir(), options(t, settings[random.IntN(len(settings))])
+		for i, part := range [][]string{records[:rows/3], records[rows/3:]} {
+			layout := layouts[random.IntN(len(layouts))]
+			save(t, dir, fmt.Sprintf("k=%d/a.json", i), layout[0]+strings.Join(part, layout[1])+layout[2])
+		}
+		outcome := func() string {
+			rows, err := read(t, db, o, dir)
+			return fmt.Sprintf("%v: %s", err, show(rows))
+		}
+		want := outcome()
+		t.Run(fmt.Sprint(round), func(t *testing.T) {
+			files.TreatAsLarge(t, 10, 30)
+			if got := outcome(); got != want {
+				t.Errorf("with %+v (-want +got):\n%s", o, cmp.Diff(want, got))
+			}
+			if files.ReadsInBlocks(t.Context(), db, dir, o) {
+				direct++
+			}
+		})
+	}
+	if direct < rounds/2 {
+		t.Errorf("only %d of %d folders were read in blocks", direct, rounds)
+	}
 }

@@ -55,21 +55,26 @@ func (s *spool) load(ctx context.Context, db *duck.DB) (*Source, error) {
 	if err := errors.Join(s.out.Flush(), s.file.Close()); err != nil {
 		return nil, err
 	}
-	items := make([]string, len(s.fields))
-	for i, f := range s.fields {
-		items[i] = sqltext.As(fromText(textColumn(i+1), f.Type), f.Name)
-	}
 	// Threads would each have to guess where a record starts, which line breaks inside quotes can foil.
 	from := readCSV([]string{s.file.Name()}, len(s.fields)+1,
 		fmt.Sprintf(`header = false, new_line = '\n', allow_quoted_nulls = false, parallel = false, max_line_size = %d`, max(s.longest+16, 1<<20)))
-	staged, err := db.WriteInOrder(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+from, s.fields)
+	return stage(ctx, db, s.fields, from, 1, s.rows)
+}
+
+// stage casts the columns of a scan, less the first few, to the types of fields and writes them to a Parquet file.
+func stage(ctx context.Context, db *duck.DB, fields lake.Fields, from string, skip int, rows int64) (*Source, error) {
+	items := make([]string, len(fields))
+	for i, f := range fields {
+		items[i] = sqltext.As(fromText(fmt.Sprintf("#%d", skip+i+1), f.Type), f.Name)
+	}
+	staged, err := db.WriteInOrder(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+from, fields)
 	if err != nil {
 		return nil, err
 	}
-	if staged.Rows() != s.rows {
-		return nil, fmt.Errorf("%d records were read but %d were staged", s.rows, staged.Rows())
+	if staged.Rows() != rows {
+		return nil, fmt.Errorf("%d records were read but %d were staged", rows, staged.Rows())
 	}
-	return &Source{SQL: sqltext.Scan(s.fields, staged), Fields: s.fields, Rows: s.rows, Staged: staged}, nil
+	return &Source{SQL: sqltext.Scan(fields, staged), Fields: fields, Rows: rows, Staged: staged}, nil
 }
 
 func (s *spool) discard() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -144,6 +145,23 @@ func (t *textTable) column(name string) int {
 	return i
 }
 
+// fork returns a table of the same columns, which another thread can observe and add to.
+func (t *textTable) fork() *textTable {
+	fork := &textTable{options: t.options, names: slices.Clone(t.names), unnamed: slices.Clone(t.unnamed), index: maps.Clone(t.index)}
+	for _, p := range t.profiles {
+		fork.profiles = append(fork.profiles, p.Clone())
+	}
+	return fork
+}
+
+// join adds what a fork has seen.
+func (t *textTable) join(fork *textTable) {
+	for _, p := range fork.profiles {
+		i := t.column(p.Name)
+		t.profiles[i].Merge(p)
+	}
+}
+
 // scan hands every record to visit, with a value for each column so far. reject may be nil.
 func (t *textTable) scan(ctx context.Context, visit func([]values.Value) error, reject func(BadRecord) error) error {
 	t.records = map[string]int64{}
@@ -240,22 +258,23 @@ func separatorOf(format string) string {
 // place finds the columns that a file's names stand for, and returns a record that holds only its partitions.
 func (t *textTable) place(in input, columns []string) (places []int, record []values.Value, err error) {
 	names, err := fieldNames(columns)
-	if t.options.Respell != nil && in.format != "json" && in.format != "jsonl" { // whose names come a few at a time
+	if t.options.Respell != nil && !in.isJSON() { // whose names come a few at a time
 		t.options.Respell(names)
 	}
 	for i, name := range names {
 		places = append(places, t.column(name))
 		t.unnamed[places[i]] = tidyName(columns[i]) == "" && t.options.Header != "none"
 	}
-	if len(columns) == 0 { // JSON, whose own fields should come first
-		return nil, make([]values.Value, len(t.names)), err
-	}
 	for _, p := range in.partitions {
-		t.column(p.name)
+		if len(columns) > 0 { // or else it is JSON, whose own fields should come first
+			t.column(p.name)
+		}
 	}
 	record = make([]values.Value, len(t.names))
 	for _, p := range in.partitions {
-		record[t.column(p.name)] = p.value
+		if i, ok := t.index[strings.ToLower(p.name)]; ok {
+			record[i] = p.value
+		}
 	}
 	return places, record, err
 }

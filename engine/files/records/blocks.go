@@ -5,37 +5,38 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"tarn/engine/files/values"
 )
 
 // ErrUncut reports a file that cannot be read in blocks.
 var ErrUncut = errors.New("the file cannot be cut between its records")
 
-// Block is a stretch of a CSV file that can be read while others are.
+// Block is a stretch of a file that can be read while others are.
 //
-// A block ends at a line break that an even number of quotes leads up to. That
-// is only a good guess at the end of a record, but reading proves it: a block
-// that ends inside quotes is an error, and if none does, each starts at a record.
-type Block struct {
-	*CSV
-	lines *splitter
+// Where a block ends is only a good guess at the end of a record, but reading
+// proves it: a block that ends inside a record is an error, and if none does, each starts at one.
+type Block interface {
+	// Names and Next are those of a Reader. A block of JSON knows only its own names.
+	Names() []string
+	Next() ([]values.Value, error)
+	// Close reports whether a block that has been read to its end gave what the whole file would have.
+	Close() error
 }
 
-// Cutter cuts a CSV file into blocks.
+// Cutter cuts a file into blocks.
 type Cutter struct {
-	csv     *CSV
 	text    io.Reader
 	size    int
 	rest    []byte
 	started bool
+	// end returns where the last whole record of text is likely to end, or 0.
+	end  func(text []byte) int
+	open func(text []byte, first, last bool) (Block, error)
 }
 
-// Cutter starts again on the file that c was opened on. Blocks are about size bytes long.
-func (c *CSV) Cutter(file io.ReaderAt, size int) *Cutter {
-	return &Cutter{csv: c, text: c.options.decode(file), size: size}
-}
-
-// Next returns the next block, or io.EOF. The block keeps its text in buffer.
-func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
+// Next returns the next block, or io.EOF. The block and its values keep their text in buffer.
+func (c *Cutter) Next(buffer *[]byte) (Block, error) {
 	if c.text == nil {
 		return nil, io.EOF
 	}
@@ -46,22 +47,39 @@ func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
 	text = text[:len(text)+n]
 	*buffer = text
 	first, last := !c.started, errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	o := c.csv.options
 	if c.started = true; last {
 		c.text = nil
 	} else if err != nil {
 		return nil, err
 	} else {
-		end := recordsEnd(text[:c.size], o)
+		end := c.end(text[:c.size])
 		if end == 0 {
 			return nil, ErrUncut
 		}
 		text, c.rest = text[:end], append(c.rest[:0], text[end:]...)
+	}
+	return c.open(text, first, last)
+}
+
+// CSVBlock is a block that ends at a line break which an even number of quotes leads up to.
+type CSVBlock struct {
+	*CSV
+	lines *splitter
+}
+
+// Cutter starts again on the file that c was opened on. Blocks are about size bytes long.
+func (c *CSV) Cutter(file io.ReaderAt, size int) *Cutter {
+	return &Cutter{text: c.options.decode(file), size: size, open: c.block, end: func(text []byte) int { return recordsEnd(text, c.options) }}
+}
+
+func (c *CSV) block(text []byte, first, last bool) (Block, error) {
+	o := c.options
+	if !last {
 		o.Footer = 0
 	}
 	s := newSplitter(bytes.NewReader(text), o)
 	if first {
-		if s.skipTo(c.csv.start); s.line < c.csv.start-1 {
+		if s.skipTo(c.start); s.line < c.start-1 {
 			return nil, ErrUncut
 		}
 		if !o.NoHeader {
@@ -70,12 +88,11 @@ func (c *Cutter) Next(buffer *[]byte) (*Block, error) {
 			}
 		}
 	}
-	b := &Block{CSV: new(*c.csv), lines: s}
+	b := &CSVBlock{CSV: new(*c), lines: s}
 	b.table = &table{options: o, more: s.next, unit: b.unit, header: b.header, names: b.names, width: b.width, before: !first, after: !last}
 	return b, nil
 }
 
-// recordsEnd returns where the last whole record of text is likely to end, or 0.
 func recordsEnd(text []byte, o Options) int {
 	const tries = 10_000 // past that, the odd quote is more likely part of a value such as 5" nail
 	quote := []byte(`"`)
@@ -92,10 +109,10 @@ func recordsEnd(text []byte, o Options) int {
 }
 
 // Lines returns how many lines have been read. Line counts from the block's start too.
-func (b *Block) Lines() int { return b.lines.line }
+func (b *CSVBlock) Lines() int { return b.lines.line }
 
-// Close reports whether a block that has been read to its end gave what the whole file would have.
-func (b *Block) Close() error {
+// Close implements Block.
+func (b *CSVBlock) Close() error {
 	if b.before && !b.after && b.count < 2 { // the footer or a row of totals may lie in the block before
 		return ErrUncut
 	}

@@ -14,13 +14,11 @@ import (
 
 // JSON reads objects that stand one after another, as in JSON Lines, or in an array.
 type JSON struct {
+	object
 	text    func() io.Reader
 	decoder *jsontext.Decoder
 	count   int
 	start   int64 // of the latest record
-	names   []string
-	index   map[string]int
-	cells   []values.Value
 
 	// How far lines have been counted.
 	counted *bufio.Reader
@@ -30,13 +28,10 @@ type JSON struct {
 
 // OpenJSON returns a reader at the start of a file.
 func OpenJSON(file io.ReaderAt, o Options) *JSON {
-	j := &JSON{text: func() io.Reader { return o.decode(file) }, index: map[string]int{}}
+	j := &JSON{text: func() io.Reader { return o.decode(file) }, object: object{index: map[string]int{}}}
 	j.decoder = jsontext.NewDecoder(j.text())
 	return j
 }
-
-// Names implements Reader.
-func (j *JSON) Names() []string { return j.names }
 
 // Position implements Reader.
 func (j *JSON) Position() string {
@@ -79,19 +74,38 @@ func (j *JSON) Next() ([]values.Value, error) {
 	}
 	j.start = d.InputOffset()
 	j.count++
-	clear(j.cells)
-	err := values.ReadMembers(d, func(name string, v values.Value) error {
-		i, ok := j.index[name]
+	err := j.read(d)
+	if errors.Is(err, errTooWide) {
+		return nil, fmt.Errorf("%s: %w", j.Position(), err)
+	}
+	return j.cells, j.explain(err)
+}
+
+// object is the latest record, with a cell for each name that any has had.
+type object struct {
+	names []string
+	index map[string]int
+	cells []values.Value
+}
+
+var errTooWide = fmt.Errorf("the records have more than the limit of %d fields", MaxFields)
+
+// Names implements Reader.
+func (o *object) Names() []string { return o.names }
+
+func (o *object) read(d *jsontext.Decoder) error {
+	clear(o.cells)
+	return values.ReadMembers(d, func(name string, v values.Value) error {
+		i, ok := o.index[name]
 		if !ok {
-			if i = len(j.names); i == MaxFields {
-				return fmt.Errorf("%s: the records have more than the limit of %d fields", j.Position(), MaxFields)
+			if i = len(o.names); i == MaxFields {
+				return errTooWide
 			}
-			j.index[name], j.names, j.cells = i, append(j.names, name), append(j.cells, v)
+			o.index[name], o.names, o.cells = i, append(o.names, name), append(o.cells, v)
 		}
-		j.cells[i] = v
+		o.cells[i] = v
 		return nil
 	})
-	return j.cells, j.explain(err)
 }
 
 func (j *JSON) explain(err error) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -74,30 +75,47 @@ func ReadMembers(d *jsontext.Decoder, visit func(name string, v Value) error) er
 }
 
 func eachMember(text string, visit func(name string, v Value) error) error {
-	return ReadMembers(jsontext.NewDecoder(strings.NewReader(text)), visit)
+	d, _ := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(d)
+	d.Reset(strings.NewReader(text))
+	return ReadMembers(d, visit)
 }
+
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // observeNested gives the items of arrays one profile, and each member of objects its own.
 func (p *Profile) observeNested(v Value) {
 	err := eachMember(v.Text, func(name string, item Value) error {
-		i, ok := p.index[name]
-		if !ok {
-			clash := p.members.Index(name) >= 0 || v.Form == Object && lake.ValidFieldName(name) != nil
-			if clash || p.depth == maxDepth || len(p.members) == maxMembers {
-				return errors.ErrUnsupported
-			}
-			if p.index == nil {
-				p.index = map[string]int{}
-			}
-			i, p.index[name] = len(p.members), len(p.members)
-			p.members, p.inner = append(p.members, lake.Field{Name: name}), append(p.inner, &Profile{depth: p.depth + 1})
+		if _, known := p.index[name]; v.Form == Object && !known && lake.ValidFieldName(name) != nil {
+			return errors.ErrUnsupported
 		}
-		p.inner[i].Observe(item)
+		inner := p.admit(name)
+		if inner == nil {
+			return errors.ErrUnsupported
+		}
+		inner.Observe(item)
 		return nil
 	})
 	if err != nil {
 		p.seen |= texts
 	}
+}
+
+// admit returns the profile of a member, adding it if it is new. If there is no room for it, p becomes text.
+func (p *Profile) admit(name string) *Profile {
+	i, ok := p.index[name]
+	if !ok {
+		if p.members.Index(name) >= 0 || p.depth == maxDepth || len(p.members) == maxMembers {
+			p.seen |= texts
+			return nil
+		}
+		if p.index == nil {
+			p.index = map[string]int{}
+		}
+		i, p.index[name] = len(p.members), len(p.members)
+		p.members, p.inner = append(p.members, lake.Field{Name: name}), append(p.inner, &Profile{depth: p.depth + 1})
+	}
+	return p.inner[i]
 }
 
 // member returns the profile of an object's member, or with no name that of an array's items.

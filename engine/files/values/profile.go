@@ -58,11 +58,23 @@ func (p *Profile) Settled() bool {
 	return p.seen.has(texts) && p.Want.Kind == lake.Null || p.Want.Kind == lake.Text && !p.Empty()
 }
 
-// Merge adds the values of another profile, which are not nested.
+// Clone returns a copy that shares nothing with p.
+func (p *Profile) Clone() *Profile {
+	clone := &Profile{Want: p.Want, Name: p.Name}
+	clone.Merge(p)
+	return clone
+}
+
+// Merge adds the values of another profile, as if they came after p's own.
 func (p *Profile) Merge(other *Profile) {
 	p.seen |= other.seen
 	p.readings[point].add(other.readings[point])
 	p.readings[comma].add(other.readings[comma])
+	for i, member := range other.members {
+		if inner := p.admit(member.Name); inner != nil {
+			inner.Merge(other.inner[i])
+		}
+	}
 }
 
 // Observe adds a value.

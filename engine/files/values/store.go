@@ -21,11 +21,12 @@ const (
 	digits64 = 18
 )
 
-// Node returns how Parquet holds the column, which is how DuckDB writes it, or nil if a Storer cannot make it.
+// Spelt reports whether a Storer keeps the column as the text that Convert gives, for DuckDB to cast.
+func (c *Column) Spelt() bool { return c.Type.Nested() || c.Type.Kind == lake.Bytes }
+
+// Node returns how Parquet holds the column, which unless it is Spelt is how DuckDB writes it.
 func (c *Column) Node() parquet.Node {
 	switch t := c.Type; t.Kind {
-	case lake.Text:
-		return parquet.String()
 	case lake.Boolean:
 		return parquet.Leaf(parquet.BooleanType)
 	case lake.Integer:
@@ -45,12 +46,13 @@ func (c *Column) Node() parquet.Node {
 		}
 		return parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(16))
 	}
-	return nil
+	return parquet.String()
 }
 
-// Same reports whether two columns, which are not nested, convert alike.
+// Same reports whether two columns convert alike.
 func (c *Column) Same(other *Column) bool {
-	return c.Type.Equal(other.Type) && (!c.Type.Numeric() || c.mark == other.mark) && (!c.Type.Temporal() || slices.Equal(c.orders, other.orders))
+	return c.Type.Equal(other.Type) && (!c.Type.Numeric() || c.mark == other.mark) && (!c.Type.Temporal() || slices.Equal(c.orders, other.orders)) &&
+		slices.EqualFunc(c.inner, other.inner, (*Column).Same)
 }
 
 // slot is a parquet.Value seen as its three words. Building values with the
@@ -73,7 +75,7 @@ type Storer struct {
 	shapes [256]uint32
 }
 
-// Storer returns one that adds each value to p. The column must have a Node.
+// Storer returns one that adds each value to p.
 func (c *Column) Storer(p *Profile) *Storer {
 	present := parquet.ZeroValue(c.Node().Type().Kind()).Level(0, 1, 0)
 	return &Storer{Column: c, profile: p, tag: (*slot)(unsafe.Pointer(&present)).tag}
@@ -140,13 +142,17 @@ func (s *Storer) addMoment(v Value) bool {
 
 // addNumber takes a number that is only digits, a minus sign and the decimal mark, if it plainly fits.
 func (s *Storer) addNumber(v Value) bool {
-	if s.mark == unsettled || v.Form > Literal {
+	if v.Form > Number || v.Form != Number && s.mark == unsettled {
 		return false
+	}
+	mark := s.mark
+	if v.Form == Number {
+		mark = point
 	}
 	text, negative := strings.CutPrefix(v.Text, "-")
 	n, whole, rest := cutNumber(text)
 	places := 0
-	if rest != "" && rest[0] == marks[s.mark] {
+	if rest != "" && rest[0] == marks[mark] {
 		for ; places+1 < len(rest) && rest[places+1]-'0' <= 9; places++ {
 			n = n*10 + int(rest[places+1]-'0')
 		}
@@ -162,7 +168,7 @@ func (s *Storer) addNumber(v Value) bool {
 		n, shape = -n, shape|1
 	}
 	// Whether a float holds a long number depends on every digit.
-	inexact := func() bool { return s.profile.readings[s.mark].traits.has(pastFloat) }
+	inexact := func() bool { return s.profile.readings[mark].traits.has(pastFloat) }
 	if slot := &s.shapes[shape*0x9e3779b1>>24]; *slot != shape || whole+places > floatDigits && !inexact() {
 		s.profile.Observe(v)
 		*slot = shape
@@ -198,6 +204,10 @@ func (s *Storer) addTime(t time.Time) {
 
 // addCell adds what Convert gave.
 func (s *Storer) addCell(text string) bool {
+	if s.Spelt() {
+		s.addBytes(text)
+		return true
+	}
 	switch s.Type.Kind {
 	case lake.Boolean:
 		s.addBits(int64(strings.Count(text, "true")))
