@@ -52,6 +52,7 @@ func commandReference() string {
 }
 
 func TestReferencePagesAreCurrent(t *testing.T) {
+	t.Setenv("TARN_ENGINE", "") // it sets a default that the page shows
 	for path, want := range map[string]string{
 		"../docs/commands.md":                   commandReference(),
 		"../docs/schemas/transform.schema.json": printed(t, "schema", "transform"),
