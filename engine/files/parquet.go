@@ -14,34 +14,36 @@ import (
 )
 
 // parquetRun is neighbouring files that one scan can read: they have the same
-// schema and the same partitions. DuckDB's own union of schemas would turn
-// integers into floats, or anything into text, without a word.
+// schema. DuckDB's own union of schemas would turn integers into floats, or
+// anything into text, without a word.
 type parquetRun struct {
-	first   input
+	inputs  []input
 	schema  string
-	paths   []string
-	origins map[string]string // by path
 	columns lake.Fields
 }
 
 func (r *parquetRun) from() string {
-	return "FROM read_parquet(" + pathList(r.paths) + ", hive_partitioning = false)"
+	paths := make([]string, len(r.inputs))
+	for i, in := range r.inputs {
+		paths[i] = in.path
+	}
+	return "FROM read_parquet(" + pathList(paths) + ", hive_partitioning = false)"
 }
 
 func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*Source, error) {
-	runs, err := parquetRuns(ctx, db, inputs, o)
+	source := &Source{Paths: outside(inputs), Records: map[string]int64{}}
+	runs, err := parquetRuns(ctx, db, inputs, source, o)
 	if err != nil {
 		return nil, err
 	}
-	source := &Source{Paths: outside(inputs), Records: map[string]int64{}}
 	for _, run := range runs {
 		if err := run.describe(ctx, db, source, o); err != nil {
-			return nil, fmt.Errorf("%s: %w", run.first.name, err)
+			return nil, fmt.Errorf("%s: %w", run.inputs[0].name, err)
 		}
 	}
 	partitions := newTextTable(nil, o)
-	for _, run := range runs {
-		for _, p := range run.first.partitions {
+	for _, in := range inputs {
+		for _, p := range in.partitions {
 			if source.Fields.Index(p.name) < 0 {
 				i := partitions.column(p.name)
 				partitions.profiles[i].Observe(p.value)
@@ -52,7 +54,7 @@ func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*
 	selects := make([]string, len(runs))
 	for i, run := range runs {
 		if selects[i], err = run.sql(source.Fields, plan, o); err != nil {
-			return nil, fmt.Errorf("%s: %w", run.first.name, err)
+			return nil, err
 		}
 	}
 	source.Fields = append(source.Fields, plan.fields...)
@@ -60,29 +62,37 @@ func openParquet(ctx context.Context, db *duck.DB, inputs []input, o Options) (*
 	return source, nil
 }
 
-func parquetRuns(ctx context.Context, db *duck.DB, inputs []input, o Options) (runs []*parquetRun, err error) {
+// parquetRuns checks the files, and adds their rows to those of source.
+func parquetRuns(ctx context.Context, db *duck.DB, inputs []input, source *Source, o Options) (runs []*parquetRun, err error) {
+	checker := parquetChecker{db: db, options: o}
+	if len(inputs) > 1 {
+		checker.passed = map[string]parquetForm{}
+	}
 	for _, in := range inputs {
-		schema, err := checkParquet(ctx, db, in, o)
+		form, rows, err := checker.check(ctx, in)
 		if errors.Is(err, errNotForDuckDB) {
 			if in, err = recode(ctx, db, in, o, err); err == nil {
-				schema, err = checkParquet(ctx, db, in, o)
+				form, rows, err = checker.check(ctx, in)
 			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.name, err)
 		}
-		if n := len(runs); n == 0 || runs[n-1].schema != schema || !slices.Equal(runs[n-1].first.partitions, in.partitions) {
-			runs = append(runs, &parquetRun{first: in, schema: schema, origins: map[string]string{}})
+		n := len(runs)
+		if n == 0 || runs[n-1].schema != form.schema || form.hidesFileIndex && !slices.Equal(runs[n-1].inputs[0].partitions, in.partitions) {
+			runs = append(runs, &parquetRun{schema: form.schema})
 		}
 		run := runs[len(runs)-1]
-		run.paths, run.origins[in.path] = append(run.paths, in.path), in.origin
+		run.inputs = append(run.inputs, in)
+		source.Records[in.origin] += rows
+		source.Rows += rows
 	}
 	return runs, nil
 }
 
-// describe adds the run's columns and rows to those of source.
+// describe adds the run's columns to those of source.
 func (r *parquetRun) describe(ctx context.Context, db *duck.DB, source *Source, o Options) error {
-	columns, err := db.Describe(ctx, r.from())
+	columns, err := db.Describe(ctx, (&parquetRun{inputs: r.inputs[:1]}).from())
 	if err != nil {
 		return err
 	}
@@ -106,13 +116,7 @@ func (r *parquetRun) describe(ctx context.Context, db *duck.DB, source *Source, 
 				f.Name, f.Type.WithArticle(), source.Fields[at].Type.WithArticle())
 		}
 	}
-	counts, err := db.Rows(ctx, "SELECT file_name, sum(rows) FROM (SELECT DISTINCT file_name, row_group_id, row_group_num_rows AS rows "+
-		"FROM parquet_metadata("+pathList(r.paths)+")) GROUP BY file_name")
-	for _, file := range counts.Cells {
-		source.Records[r.origins[file[0].Text]] += duck.Integer(file[1])
-		source.Rows += duck.Integer(file[1])
-	}
-	return err
+	return nil
 }
 
 // holdsBoth returns a type that holds every value of two types exactly.
@@ -139,19 +143,25 @@ func (r *parquetRun) sql(stored lake.Fields, partitions textPlan, o Options) (st
 		expr := "NULL"
 		if i := r.columns.Index(f.Name); i >= 0 {
 			expr = fmt.Sprintf("#%d", i+1)
-		} else if v := r.first.partition(f.Name); v.Form != values.Null {
-			return "", fmt.Errorf("the field %q comes from a folder's name here but is stored in other files; read them separately", f.Name)
+		} else if i := slices.IndexFunc(r.inputs, func(in input) bool { return in.partition(f.Name).Form != values.Null }); i >= 0 {
+			return "", fmt.Errorf("%s: the field %q comes from a folder's name here but is stored in other files; read them separately", r.inputs[i].name, f.Name)
 		}
 		items = append(items, sqltext.As(sqltext.Cast(expr, f.Type), f.Name))
 	}
 	for i, f := range partitions.fields {
-		cell, err := partitions.columns[i].Convert(r.first.partition(f.Name))
-		if err != nil {
-			return "", o.badValue(f.Name, err)
+		byFile := make([]string, len(r.inputs))
+		for n, in := range r.inputs {
+			cell, err := partitions.columns[i].Convert(in.partition(f.Name))
+			if err != nil {
+				return "", fmt.Errorf("%s: %w", in.name, o.badValue(f.Name, err))
+			}
+			if byFile[n] = "NULL"; !cell.Null {
+				byFile[n] = sqltext.String(cell.Text)
+			}
 		}
-		expr := sqltext.Null(f.Type)
-		if !cell.Null {
-			expr = fromText(sqltext.String(cell.Text), f.Type)
+		expr := fromText(byFile[0], f.Type)
+		if slices.ContainsFunc(byFile, func(value string) bool { return value != byFile[0] }) {
+			expr = sqltext.ByFile("list_transform([" + strings.Join(byFile, ", ") + "], lambda v: " + fromText("v", f.Type) + ")")
 		}
 		items = append(items, sqltext.As(expr, f.Name))
 	}

@@ -1,6 +1,8 @@
 package files_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -77,6 +79,37 @@ func TestAFolderOfParquetFiles(t *testing.T) {
 	expect(t, db, "", `!c.parquet: the field "k" is a float here but an integer`, dir)
 }
 
+// Reading each file alone is the model.
+func TestManyParquetFilesGiveWhatEachDoes(t *testing.T) {
+	random, db := rand.New(rand.NewPCG(8, 8)), newDB(t)
+	for _, name := range []string{"n", "File_Index"} {
+		dir := t.TempDir()
+		want := []string{name + ":integer day:date zip:text"}
+		for i := range 20 {
+			day := fmt.Sprintf("2025-03-%02d", 1+i/2)
+			zip := [][2]string{{"007", "007"}, {"it%27s", "it's"}, {"NULL", "∅"}}[random.IntN(3)]
+			query := fmt.Sprintf("(i + %d)::%s AS %s FROM range(%d) r(i)", 10*i, []string{"INT", "BIGINT"}[i/7%2], name, random.IntN(4))
+			alone, err := read(t, db, options(t, ""), saveQuery(t, db, dir, fmt.Sprintf("day=%s/%d/zip=%s/a.parquet", day, i%2, zip[0]), query))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, row := range alone.Cells {
+				want = append(want, row[0].Text+";"+day+";"+zip[1])
+			}
+		}
+		expect(t, db, "", strings.Join(want, " | "), dir)
+	}
+}
+
+func TestEachOfManyParquetFilesIsChecked(t *testing.T) {
+	db, dir := newDB(t), t.TempDir()
+	saveQuery(t, db, dir, "a.parquet", "'2025-07-01 09:00:00.123456'::TIMESTAMP_NS seen")
+	saveQuery(t, db, dir, "b.parquet", "'2025-07-01 09:00:00.123456789'::TIMESTAMP_NS seen")
+	expect(t, db, "", `!b.parquet: field "seen": row 1`, dir)
+	save(t, dir, "b.parquet", "PAR1\x15 cut short")
+	expect(t, db, "", "!b.parquet: this cannot be read as Parquet", dir)
+}
+
 func TestTheFormatsOwnTestFiles(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("TARN_SAMPLES"), "parquet", "*.parquet"))
 	if len(paths) == 0 {
@@ -95,6 +128,10 @@ func TestTheFormatsOwnTestFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	// A file that needs the other reader gets it after one that does not.
+	twins := []string{filepath.Join(filepath.Dir(paths[0]), "lz4_raw_compressed.parquet"), filepath.Join(filepath.Dir(paths[0]), "hadoop_lz4_compressed.parquet")}
+	_, rows, _ := strings.Cut(known["hadoop_lz4_compressed"], " | ")
+	expect(t, db, "", known["hadoop_lz4_compressed"]+" | "+rows, twins...)
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".parquet")
 		rows, err := read(t, db, options(t, ""), path)

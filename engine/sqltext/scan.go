@@ -50,6 +50,9 @@ func ScanAt(fields lake.Fields, files lake.Files, at map[string]lake.Vector) str
 	return scan{fields: fields, positions: true, pick: func(f lake.File) (string, bool) { return marked(at[f.Path]), at[f.Path].Count > 0 }}.sql(files)
 }
 
+// ByFile picks, in a scan of Parquet files, from a list that has an item for each of them.
+func ByFile(list string) string { return "list_extract(" + list + ", CAST(file_index AS BIGINT) + 1)" }
+
 // Marked is the function, of a vector and a position, by which a scan applies a deletion vector.
 const Marked = "tarn_marked"
 
@@ -135,7 +138,7 @@ func (s scan) read(files lake.Files, first int, where string) string {
 				cell, _ := file.Partition.Value(f.Name)
 				return Literal(f.Type, cell)
 			})
-			items = append(items, As("list_extract(["+values+"], CAST(file_index AS BIGINT) + 1)", f.Name))
+			items = append(items, As(ByFile("["+values+"]"), f.Name))
 		case bySchema:
 			schema = append(schema, fmt.Sprintf("%s: {name: 'c%d', type: %s, default_value: NULL}", String(f.Name), i, String(Type(f.Type))))
 			items = append(items, As(fmt.Sprintf("c%d", i), f.Name))
