@@ -42,3 +42,18 @@ func TestWinnerByPlaceFollowsTheOrderOfLargeFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportIsInKeyOrderHoweverTheRowsAreStored(t *testing.T) {
+	const want = "Shop,N\n\"a\",2\n\"a\",10\n\"b\",1\n\"b\",3\n"
+	e, path := enginetest.New(t), filepath.Join(t.TempDir(), "out.csv")
+	for i, batches := range [][]string{{"a,2 a,10 b,1 b,3"}, {"a,10 a,2 b,1 b,3"}, {"a,2 a,10 b,3 b,1"}, {"b,1 a,2 b,3 a,10"}, {"b,1 b,3", "a,2 a,10"}} {
+		name := fmt.Sprint("Sales", i)
+		for _, rows := range batches {
+			enginetest.Do(t, e, enginetest.Import(t, "Shop,N\n"+strings.ReplaceAll(rows, " ", "\n"), plan.Load{Object: name, Key: []string{"Shop", "N"}}))
+		}
+		_, err := e.Export(t.Context(), name, path, nil)
+		if got, _ := os.ReadFile(path); err != nil || string(got) != want {
+			t.Errorf("from %q: got %q, %v", batches, got, err)
+		}
+	}
+}

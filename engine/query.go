@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"tarn/engine/duck"
@@ -67,16 +69,35 @@ func (e *Engine) Export(ctx context.Context, name, path string, observer Observe
 		if err != nil {
 			return err
 		}
-		query := sqltext.Scan(object.Fields, object.Files)
-		if len(object.Key) > 0 {
-			query = "SELECT * FROM (" + query + ") ORDER BY " + sqltext.Columns("", object.Key)
-		}
 		progress.watch(env.DB)
 		progress.phase("writing "+path, 0, 1)
-		return guarded(ctx, object.Files, func() (err error) {
+		return guarded(ctx, object.Files, func() error {
+			query, err := inKeyOrder(ctx, env.DB, object)
+			if err != nil {
+				return err
+			}
 			rows, err = files.Export(ctx, env.DB, query, object.Fields, path)
 			return err
 		})
 	})
 	return rows, err
+}
+
+// inKeyOrder returns a query for an object's rows, which sorts them only if they
+// are not stored in order. Looking stops at the first row that is out of place.
+func inKeyOrder(ctx context.Context, db *duck.DB, object *lake.Object) (string, error) {
+	scan := sqltext.Scan(object.Fields, object.Files)
+	if len(object.Key) == 0 {
+		return scan, nil
+	}
+	rises := "false"
+	for _, name := range slices.Backward(object.Key) {
+		rises = fmt.Sprintf("(%s > lag(%[1]s) OVER () OR %[1]s = lag(%[1]s) OVER () AND %s)", sqltext.Ident(name), rises)
+	}
+	// The first row has none before it.
+	falls, err := db.Count(ctx, "FROM (SELECT "+rises+" AS rises FROM ("+scan+")) WHERE rises IS NOT true LIMIT 2")
+	if falls < 2 {
+		return scan, err
+	}
+	return "SELECT * FROM (" + scan + ") ORDER BY " + sqltext.Columns("", object.Key), nil
 }

@@ -1,18 +1,20 @@
 package lake
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-
 	"github.com/shopspring/decimal"
 )
 
@@ -47,31 +49,61 @@ func DecimalCell(unscaled *big.Int, scale int) Cell {
 	return Cell{Text: decimal.NewFromBigInt(unscaled, int32(-scale)).StringFixed(int32(scale))}
 }
 
+// AppendDecimal appends the text of a DecimalCell, or with no places that of an IntegerCell.
+func AppendDecimal(out []byte, unscaled int64, scale int) []byte {
+	start := len(out)
+	if out = strconv.AppendInt(out, unscaled, 10); scale == 0 {
+		return out
+	} else if unscaled < 0 {
+		start++
+	}
+	for len(out)-start <= scale {
+		out = slices.Insert(out, start, '0')
+	}
+	point := len(out) - scale
+	out = append(out, 0)
+	copy(out[point+1:], out[point:])
+	out[point] = '.'
+	return out
+}
+
 // FloatCell returns the shortest text that reads back as the same float of
 // that many bits, 32 or 64.
 func FloatCell(f float64, bits int) Cell {
+	return Cell{Text: string(AppendFloat(make([]byte, 0, 32), f, bits))}
+}
+
+// AppendFloat appends the text of a FloatCell.
+func AppendFloat(out []byte, f float64, bits int) []byte {
 	switch size := math.Abs(f); {
 	case math.IsInf(f, 1):
-		return Cell{Text: "Infinity"}
+		return append(out, "Infinity"...)
 	case math.IsInf(f, -1):
-		return Cell{Text: "-Infinity"}
+		return append(out, "-Infinity"...)
 	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return Cell{Text: strconv.FormatFloat(f, 'e', -1, bits)}
+		return strconv.AppendFloat(out, f, 'e', -1, bits)
 	default:
-		return Cell{Text: strconv.FormatFloat(f, 'f', -1, bits)}
+		return strconv.AppendFloat(out, f, 'f', -1, bits)
 	}
 }
 
 // TimeCell returns the cell of a date, a datetime or an instant.
 func TimeCell(t time.Time, kind Kind) Cell {
-	layout := "2006-01-02 15:04:05.999999999"
-	switch kind {
-	case Date:
-		layout = time.DateOnly
-	case Instant:
-		layout = time.RFC3339Nano
+	return Cell{Text: string(AppendTime(make([]byte, 0, 40), t, kind))}
+}
+
+// AppendTime appends the text of a TimeCell. All are cut from RFC 3339, the one layout that package time writes quickly.
+func AppendTime(out []byte, t time.Time, kind Kind) []byte {
+	start := len(out)
+	if out = t.UTC().AppendFormat(out, time.RFC3339Nano); kind == Instant {
+		return out
 	}
-	return Cell{Text: t.UTC().Format(layout)}
+	clock := start + bytes.IndexByte(out[start:], 'T')
+	if kind == Date {
+		return out[:clock]
+	}
+	out[clock] = ' '
+	return out[:len(out)-len("Z")]
 }
 
 // ListCell returns the cell of a list whose elements are of type elem.
@@ -85,11 +117,22 @@ func ListCell(elem Type, items []Cell) Cell {
 
 // StructCell returns the cell of a struct, or of a whole row, as a JSON object.
 func StructCell(fields []Field, values []Cell) Cell {
-	parts := make([]string, len(values))
-	for i, value := range values {
-		parts[i] = quoteJSON(fields[i].Name) + ":" + value.JSON(fields[i].Type)
+	return Cell{Text: string(StructAppender(fields)(nil, values))}
+}
+
+// StructAppender returns a function that appends the text of a StructCell.
+func StructAppender(fields []Field) func(out []byte, values []Cell) []byte {
+	labels := make([][]byte, len(fields))
+	for i, f := range fields {
+		labels[i] = append(appendQuoted([]byte(","[:min(i, 1)]), f.Name), ':')
 	}
-	return Cell{Text: "{" + strings.Join(parts, ",") + "}"}
+	return func(out []byte, values []Cell) []byte {
+		out = append(out, '{')
+		for i, value := range values {
+			out = value.appendJSON(append(out, labels[i]...), &fields[i].Type)
+		}
+		return append(out, '}')
+	}
 }
 
 // MapCell returns the cell of a map whose values are of type elem.
@@ -102,25 +145,34 @@ func MapCell(elem Type, keys, values []Cell) Cell {
 }
 
 // JSON returns the cell, of type t, as a JSON value. Numbers keep every digit.
-func (c Cell) JSON(t Type) string {
+func (c Cell) JSON(t Type) string { return string(c.appendJSON(make([]byte, 0, 64), &t)) }
+
+func (c Cell) appendJSON(out []byte, t *Type) []byte {
 	switch {
 	case c.Null:
-		return "null"
+		return append(out, "null"...)
 	case t.Kind == Float && (c.Text == "NaN" || strings.HasSuffix(c.Text, "Infinity")):
-		return quoteJSON(c.Text)
 	case t.Numeric() || t.Nested() || t.Kind == Boolean:
-		return c.Text
-	default:
-		return quoteJSON(c.Text)
+		return append(out, c.Text...)
 	}
+	return appendQuoted(out, c.Text)
 }
 
-func quoteJSON(s string) string {
-	var b strings.Builder
+func appendQuoted(out []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf {
+			return append(out, quoteJSON(s)...)
+		}
+	}
+	return append(append(append(out, '"'), s...), '"')
+}
+
+func quoteJSON(s string) []byte {
+	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(s) // a string always encodes, and a Builder never fails
-	return strings.TrimSuffix(b.String(), "\n")
+	_ = enc.Encode(s) // a string always encodes, and a Buffer never fails
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }
 
 // Counted returns "1 row" or "1,234 rows".

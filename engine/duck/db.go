@@ -36,6 +36,8 @@ type DB struct {
 	failure error
 	marks   marks
 	take    func(Places) error // during EachPlace
+	// spellers counts the calls of WriteLines.
+	spellers int
 	// readable is what a confined instance may read.
 	readable []string
 	confined bool

@@ -8,6 +8,8 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 )
 
+const raiseLimit = "; raise --memory-limit"
+
 // explain turns a DuckDB error into one for a user, who never saw our SQL.
 func explain(ctx context.Context, err error) error {
 	var failure *duckdb.Error
@@ -22,7 +24,7 @@ func explain(ctx context.Context, err error) error {
 	message, _, _ := strings.Cut(failure.Msg, "\n\nLINE ")
 	if failure.Type == duckdb.ErrorTypeOutOfMemory {
 		message, _, _ = strings.Cut(message, "\n")
-		message += "; raise --memory-limit"
+		message += raiseLimit
 	}
 	if class, rest, ok := strings.Cut(message, " Error: "); ok && len(class) < 20 {
 		message = rest

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -38,7 +38,10 @@ func Export(ctx context.Context, db *duck.DB, query string, fields lake.Fields, 
 	if old, err := os.Stat(path); err == nil {
 		_ = file.Chmod(old.Mode().Perm()) // a private file stays private, where the disk has modes
 	}
-	rows, err = e.write(ctx, file)
+	err = db.Frugally(ctx, func() (err error) {
+		rows, err = e.write(ctx, file)
+		return err
+	})
 	if err := errors.Join(err, file.Close()); err != nil {
 		return 0, err
 	}
@@ -60,92 +63,70 @@ type export struct {
 	path   string
 }
 
-// rowWriter is a duck.Sink that has something left to write at the end.
-type rowWriter interface {
-	duck.Sink
-	finish() (rows int64, err error)
-}
-
 func (e export) write(ctx context.Context, file io.Writer) (int64, error) {
-	separated := e.format == "csv" || e.format == "tsv"
-	if e.format == "parquet" {
-		return e.copy(ctx, e.typed, "FORMAT parquet")
-	} else if separated && !slices.ContainsFunc(e.fields, func(f lake.Field) bool { return f.Type.Nested() }) {
-		// With no rows DuckDB leaves a blank line, which in a file of one field would be a null.
-		if rows, err := e.copyCSV(ctx); rows > 0 || err != nil {
-			return rows, err
-		} else if err := os.Truncate(e.path, 0); err != nil {
+	query := "SELECT " + sqltext.Each(e.fields, ", ", typed) + " FROM " + e.query
+	switch {
+	case e.format == "parquet":
+		counts, err := e.db.Counts(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, USE_TMP_FILE false)", query, sqltext.String(e.path)))
+		if err != nil {
 			return 0, err
 		}
-	}
-	var zipper *gzip.Writer
-	if e.zipped {
-		zipper = gzip.NewWriter(file)
-		file = zipper
-	}
-	out := bufio.NewWriter(file)
-	var w rowWriter = &lineWriter{out: out, format: e.format}
-	if e.format == "xlsx" {
-		sheet := newSheetWriter(out)
+		return counts[0], nil
+	case e.format == "xlsx":
+		sheet := newSheetWriter(file)
 		defer sheet.close()
-		w = sheet
+		if err := e.db.Stream(ctx, query, sheet); err != nil {
+			return 0, err
+		}
+		return sheet.finish()
+	case e.zipped:
+		return e.writeZipped(ctx, query, file)
 	}
-	if err := e.db.Stream(ctx, e.selecting(e.typed), w); err != nil {
-		return 0, err
-	}
-	rows, err := w.finish()
-	if err = errors.Join(err, out.Flush()); zipper != nil {
-		err = errors.Join(err, zipper.Close())
-	}
-	return rows, err
+	return e.writeLines(ctx, query, e.path)
 }
 
 // typed is the select item that gives a field its declared type: a sum of integers would reach Parquet as a float.
-func (export) typed(f lake.Field) string {
+func typed(f lake.Field) string {
 	return sqltext.As(sqltext.Cast(sqltext.Ident(f.Name), f.Type), f.Name)
 }
 
-func (e export) selecting(item func(lake.Field) string) string {
-	return "SELECT " + sqltext.Each(e.fields, ", ", item) + " FROM " + e.query
-}
-
-func (e export) copy(ctx context.Context, item func(lake.Field) string, options string) (int64, error) {
-	counts, err := e.db.Counts(ctx, fmt.Sprintf("COPY (%s) TO %s (%s, USE_TMP_FILE false)", e.selecting(item), sqltext.String(e.path), options))
+// writeZipped compresses afterwards, which is several times as fast as DuckDB's own gzip.
+func (e export) writeZipped(ctx context.Context, query string, file io.Writer) (int64, error) {
+	scratch, err := e.db.Scratch()
 	if err != nil {
 		return 0, err
 	}
-	return counts[0], nil
+	plain, err := os.CreateTemp(scratch, "export-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _, _ = plain.Close(), os.Remove(plain.Name()) }() // it goes with the scratch folder anyway
+	rows, err := e.writeLines(ctx, query, plain.Name())
+	if err != nil {
+		return 0, err
+	}
+	out := bufio.NewWriterSize(file, 1<<20)
+	zipper := gzip.NewWriter(out)
+	if _, err := io.Copy(zipper, io.NewSectionReader(new(progress).through(ctx, plain), 0, math.MaxInt64)); err != nil {
+		return 0, err
+	}
+	return rows, errors.Join(zipper.Close(), out.Flush())
 }
 
-// copyCSV quotes all text, so that "42" and "" come back as text.
-func (e export) copyCSV(ctx context.Context) (int64, error) {
-	// DuckDB's own header would be quoted as the columns are, and a file of nothing but quotes reads "" as null.
-	options := fmt.Sprintf("FORMAT csv, HEADER false, PREFIX %s, SUFFIX '\n', DELIMITER %s",
-		sqltext.String(csvHeader(e.fields, e.format)), sqltext.String(separatorOf(e.format)))
-	if e.zipped {
-		options += ", COMPRESSION gzip"
+func (e export) writeLines(ctx context.Context, query, path string) (int64, error) {
+	lines := duck.Lines{Append: lake.StructAppender(e.fields), Between: "\n", After: "\n"}
+	switch e.format {
+	case "json":
+		lines.Before, lines.Between, lines.After = "[\n", ",\n", "\n]\n"
+	case "csv", "tsv":
+		lines.Before, lines.Append = csvHeader(e.fields, e.format), csvAppender(e.fields, separatorOf(e.format)[0])
 	}
-	var texts []string
-	for _, f := range e.fields {
-		if f.Type.Kind == lake.Text {
-			texts = append(texts, f.Name)
-		}
+	rows, err := e.db.WriteLines(ctx, query, path, lines)
+	if rows > 0 || err != nil {
+		return rows, err
 	}
-	if len(texts) > 0 {
-		options += ", FORCE_QUOTE (" + sqltext.Columns("", texts) + ")"
-	}
-	return e.copy(ctx, func(f lake.Field) string {
-		expr := sqltext.Cast(sqltext.Ident(f.Name), f.Type)
-		switch f.Type.Kind {
-		case lake.Text: // as SpreadsheetText does
-			expr = fmt.Sprintf(`CASE WHEN regexp_matches(%s, '^''*[-=+@\t\r]') THEN '''' || %[1]s ELSE %[1]s END`, expr)
-		case lake.Instant:
-			expr = fmt.Sprintf("replace(CAST(make_timestamp(epoch_us(%s)) AS VARCHAR), ' ', 'T') || 'Z'", expr)
-		case lake.Bytes:
-			expr = fmt.Sprintf("'0x' || lower(hex(%s))", expr)
-		}
-		return sqltext.As(expr, f.Name)
-	}, options)
+	// There is no last line to end, and in a file of one field a blank one would be a null.
+	return 0, os.WriteFile(path, []byte(lines.Before+lines.After[1:]), 0o666)
 }
 
 func csvHeader(fields lake.Fields, format string) string {
@@ -158,55 +139,23 @@ func csvHeader(fields lake.Fields, format string) string {
 	}) + "\n"
 }
 
-// lineWriter writes JSON, and CSV that has nested values: DuckDB's own JSON has no form for NaN or for bytes.
-type lineWriter struct {
-	out    *bufio.Writer
-	format string
-	fields lake.Fields
-	rows   int64
-}
-
-func (w *lineWriter) Begin(fields lake.Fields) (err error) {
-	switch w.fields = fields; w.format {
-	case "json":
-		err = w.out.WriteByte('[')
-	case "csv", "tsv":
-		_, err = w.out.WriteString(csvHeader(fields, w.format))
+// csvAppender quotes all text, so that "42" and "" come back as text.
+func csvAppender(fields lake.Fields, separator byte) func([]byte, []lake.Cell) []byte {
+	quoted := make([]bool, len(fields))
+	for i, f := range fields {
+		quoted[i] = f.Type.Kind == lake.Text || f.Type.Nested()
 	}
-	return err
-}
-
-func (w *lineWriter) Row(cells []lake.Cell) error {
-	line := w.out.AvailableBuffer()
-	switch w.format {
-	case "json":
-		if w.rows > 0 {
-			line = append(line, ',')
-		}
-		line = append(append(line, '\n'), lake.StructCell(w.fields, cells).Text...)
-	case "jsonl":
-		line = append(append(line, lake.StructCell(w.fields, cells).Text...), '\n')
-	default:
+	return func(line []byte, cells []lake.Cell) []byte {
 		for i, cell := range cells {
 			if i > 0 {
-				line = append(line, separatorOf(w.format)...)
+				line = append(line, separator)
 			}
-			if t := w.fields[i].Type; !cell.Null && (t.Kind == lake.Text || t.Nested()) {
+			if quoted[i] && !cell.Null {
 				line = appendQuoted(line, SpreadsheetText(cell.Text))
 			} else {
 				line = append(line, cell.Text...)
 			}
 		}
-		line = append(line, '\n')
+		return line
 	}
-	w.rows++
-	_, err := w.out.Write(line)
-	return err
-}
-
-func (w *lineWriter) finish() (_ int64, err error) {
-	if w.format == "json" {
-		_, err = w.out.WriteString("\n]\n")
-	}
-	return w.rows, err
 }

@@ -1,9 +1,11 @@
 package files_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +78,51 @@ func TestAnyTextSurvivesExportAndImport(t *testing.T) {
 			r.Fatalf("%v\n%s", err, diff)
 		}
 	})
+}
+
+// The driver is the model: Rows reads each value through it, and spells it alone.
+func TestExportedLinesHoldWhatAQueryShows(t *testing.T) {
+	const seed = "(hash(i, %d) >> (1 + i %% 63))::BIGINT * (1 - i %% 2 * 2)"
+	items := []string{"i"}
+	for n, expr := range []string{
+		"#", "# > 0", "(# % 1000)::DECIMAL(3,0) * 0.1::DECIMAL(1,1)", "(# % 100000)::DECIMAL(5,0) * 0.0001::DECIMAL(4,4)",
+		"(# % 10000000000)::DECIMAL(10,0) * 0.01::DECIMAL(2,2)", "#::DECIMAL(19,0) * (# // 9)::DECIMAL(19,0)", "#::DECIMAL(19,0) * 0.000000000001",
+		"# * pow(10, i % 60 - 40)", "['nan', 'inf', '-inf', '-0'][1 + i % 4]::DOUBLE", "DATE '1970-01-01' + (# % 4000000)::INT",
+		"make_timestamp(# // 100)", "make_timestamptz(# // 100000 * 1000)", "repeat(chr((i % 300)::INT), i % 7) || left(#::VARCHAR, i % 20)",
+		"encode(#::VARCHAR)", "[#, NULL]", "{a: chr(8232), b: [#::DOUBLE]}",
+	} {
+		expr = strings.ReplaceAll(expr, "#", "("+fmt.Sprintf(seed, n)+")")
+		items = append(items, fmt.Sprintf(`CASE WHEN hash(i, %d) %% 9 > 0 THEN %s END AS "c""%[1]d"`, n, expr))
+	}
+	db, path := newDB(t), filepath.Join(t.TempDir(), "a.jsonl")
+	rows := exportQuery(t, db, "SELECT "+strings.Join(items, ", ")+" FROM range(5000) r(i) ORDER BY hash(i)", path)
+	text, err := os.ReadFile(path)
+	lines := slices.Collect(strings.Lines(string(text)))
+	if err != nil || len(lines) != len(rows.Cells) {
+		t.Fatalf("%d lines, %v", len(lines), err)
+	}
+	for i, line := range lines {
+		if want := lake.StructCell(rows.Fields, rows.Cells[i]).Text + "\n"; line != want || !json.Valid([]byte(line)) {
+			t.Fatalf("line %d\n got %q\nwant %q", i+1, line, want)
+		}
+	}
+}
+
+func TestTheLayoutOfAnExport(t *testing.T) {
+	db := newDB(t)
+	for name, want := range map[string][2]string{
+		"a.json":  {"[\n{\"v\":\"a\\u0000\\n\"},\n{\"v\":null}\n]\n", "[\n]\n"},
+		"a.jsonl": {"{\"v\":\"a\\u0000\\n\"}\n{\"v\":null}\n", ""},
+		"a.csv":   {"v\n\"a\x00\n\"\n\n", "v\n"},
+	} {
+		for i, limit := range []string{"2", "0"} {
+			path := filepath.Join(t.TempDir(), name)
+			exportQuery(t, db, "SELECT unnest(['a' || chr(0) || chr(10), NULL]) AS v LIMIT "+limit, path)
+			if got, err := os.ReadFile(path); err != nil || string(got) != want[i] {
+				t.Errorf("%s of %s rows: got %q, %v", name, limit, got, err)
+			}
+		}
+	}
 }
 
 func TestAnExportOfNoRowsKeepsItsFields(t *testing.T) {

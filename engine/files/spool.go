@@ -47,7 +47,10 @@ func (s *spool) add(cells []lake.Cell) error {
 }
 
 func appendQuoted(line []byte, text string) []byte {
-	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	if strings.IndexByte(text, '"') >= 0 {
+		text = strings.ReplaceAll(text, `"`, `""`)
+	}
+	return append(append(append(line, '"'), text...), '"')
 }
 
 // load turns the rows into a Parquet file.
