@@ -132,6 +132,9 @@ func (s *Staged) stageOutputs(ctx context.Context, p *plan.Plan) error {
 	}
 	return s.writeEach(p, start, func(i int, target merge.Target, stored lake.Files, phase merge.Phase) (merge.Result, error) {
 		out := p.Outputs[i]
+		if query, ok := program.WriteBack(out, stored); ok && merge.Revisable(out) {
+			return target.WriteBack(ctx, out, query, stored, phase)
+		}
 		result, err := target.Apply(ctx, out, program.Query(out.Batch), stored, phase)
 		if fault, ok := errors.AsType[*merge.KeyError](err); ok {
 			err = explainKeys(ctx, s.worker(), p, out, fault)

@@ -31,9 +31,9 @@ func (p *pins) open(path string) bool {
 	return p.file != nil
 }
 
-// lock applies a lock to the commits from first on; length 0 means all of them.
-func (p *pins) lock(command int, kind int16, first, length int64) syscall.Flock_t {
-	lock := syscall.Flock_t{Type: kind, Whence: io.SeekStart, Start: first + 1, Len: length}
+// lock applies a lock to that many commits, starting with -1, the empty lake; 0 means all of them.
+func (p *pins) lock(command int, kind int16, length int64) syscall.Flock_t {
+	lock := syscall.Flock_t{Type: kind, Whence: io.SeekStart, Len: length}
 	if syscall.FcntlFlock(p.file.Fd(), command, &lock) != nil {
 		lock.Type = syscall.F_UNLCK // a file system without locks has no readers to know of
 	}
@@ -55,9 +55,9 @@ func (l *Lake) pinFound(find func() int64) {
 		find()
 		return
 	}
-	p.lock(syscall.F_SETLK, syscall.F_RDLCK, -1, 0)
+	p.lock(syscall.F_SETLK, syscall.F_RDLCK, 0)
 	if p.oldest = max(min(p.oldest, find()), -1); p.oldest >= 0 {
-		p.lock(syscall.F_SETLK, syscall.F_UNLCK, -1, p.oldest+1)
+		p.lock(syscall.F_SETLK, syscall.F_UNLCK, p.oldest+1)
 	}
 }
 
@@ -68,7 +68,7 @@ func (l *Lake) Release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.file != nil {
-		p.lock(syscall.F_SETLK, syscall.F_UNLCK, -1, 0)
+		p.lock(syscall.F_SETLK, syscall.F_UNLCK, 0)
 		p.oldest = math.MaxInt64
 	}
 }
@@ -79,7 +79,7 @@ func (l *Lake) oldestRead(latest int64) int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for p.open(l.readersPath()) && latest >= 0 {
-		held := p.lock(syscall.F_GETLK, syscall.F_WRLCK, -1, latest+1)
+		held := p.lock(syscall.F_GETLK, syscall.F_WRLCK, latest+1)
 		if held.Type == syscall.F_UNLCK {
 			break
 		}

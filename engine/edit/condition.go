@@ -182,9 +182,10 @@ func ReadTest(text string, fields lake.Fields) (Test, bool) {
 	tokens, _ := formula.Tokens(text) // it has references, so it is sound
 	var values []string
 	for _, t := range tokens {
-		if t.Kind == formula.String || t.Kind == formula.Number {
+		switch t.Kind {
+		case formula.String, formula.Number:
 			values = append(values, t.Text)
-		} else if t.Kind == formula.VariableName {
+		case formula.VariableName:
 			values = append(values, "$"+t.Text)
 		}
 	}

@@ -41,7 +41,7 @@ func parseDatePattern(text string) (datePattern, error) {
 	case p.has("m") && p.has("yd") && !p.has("Hhs"): // this slip and the next give a plausible, wrong value
 		return nil, errors.New("mm is minutes; write the month as MM")
 	case p.has("D") && p.has("M") && !p.has("d"):
-		return nil, errors.New("D is the day of the year; write the day of the month as dd")
+		return nil, errors.New("a capital D is the day of the year; write the day of the month as dd")
 	}
 	return p, nil
 }
@@ -77,7 +77,7 @@ func (p datePattern) format(zone func(letters string) string) string {
 // has. DuckDB alone would read 25 as the year 25, and guess where 2025131 parts.
 func (p datePattern) shape() string {
 	numeric := func(i int) bool {
-		return i >= 0 && i < len(p) && strings.Contains("yMdDHhmsS", p[i][:1]) && !strings.HasPrefix(p[i], "MMM")
+		return i >= 0 && i < len(p) && strings.ContainsAny(p[i][:1], "yMdDHhmsS") && !strings.HasPrefix(p[i], "MMM")
 	}
 	shape := `\D*`
 	for i, part := range p {

@@ -130,7 +130,7 @@ func fuzzScene(t reporter, node string) scene {
 var nodeKinds = []string{"rows", "group", "window"}
 
 // refusedOrSound checks that a formula has a fault within its text, or else SQL that DuckDB accepts as the promised type.
-func (s scene) refusedOrSound(t reporter, text string) (formula.Formula, bool) {
+func (s scene) refusedOrSound(t reporter, text string) bool {
 	scope := s.scope()
 	scope.CanExplode = false
 	f, err := formula.Compile(text, scope)
@@ -138,16 +138,16 @@ func (s scene) refusedOrSound(t reporter, text string) (formula.Formula, bool) {
 		if fault, ok := errors.AsType[*formula.Error](err); !ok || fault.Offset < 0 || fault.Offset > len(text) {
 			t.Fatalf("%q: %#v has no place in the formula", text, err)
 		}
-		return f, false
+		return false
 	}
 	columns, err := db.Describe(t.Context(), "SELECT "+f.SQL+" AS __tarn_result"+s.from())
 	if err != nil && strings.HasPrefix(err.Error(), "unknown zone") {
-		return f, false // a fault of the value, which DuckDB finds early when it is a constant
+		return false // a fault of the value, which DuckDB finds early when it is a constant
 	}
 	if err != nil || !f.Type.Contains(lake.Null) && !columns[0].Type.Equal(f.Type) {
 		t.Fatalf("%q, of type %s in %s, became %s: %v, %v", text, f.Type, s.node, f.SQL, columns, err)
 	}
-	return f, true
+	return true
 }
 
 // Whatever the compiler lets through, DuckDB must accept: any function over arguments of any type.
@@ -162,7 +162,7 @@ func TestAnyCallIsRefusedOrSound(t *testing.T) {
 			if rapid.IntRange(0, 3).Draw(t, "form") == 3 && len(arguments) > 1 {
 				text = "(" + arguments[0] + " " + rapid.SampledFrom(strings.Fields("+ - * / % || = < in")).Draw(t, "operator") + " " + arguments[1] + ")"
 			}
-			if _, ok := s.refusedOrSound(t, text); ok && len(text) < 60 {
+			if s.refusedOrSound(t, text) && len(text) < 60 {
 				values = slices.Insert(values, 0, text)
 			}
 		}

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,7 +21,8 @@ const (
 	deleted
 	rejected
 	superseded
-	// unsure is an added row of a revision whose key is stored, perhaps for a row that the batch still has.
+	// unsure is an added row of a revision whose key is stored, perhaps for a row that the batch still has;
+	// or a row of an unstaged batch whose key is null.
 	unsure
 )
 
@@ -39,7 +41,9 @@ func (m *merger) on() string {
 
 // merge compares the batch with the stored rows, and writes only what changes.
 func (m *merger) merge(ctx context.Context) (lake.Files, error) {
-	m.phase("comparing", 0.5, 0.75)
+	if m.phase("comparing", 0.5, 0.75); m.unstaged != "" {
+		m.phase("computing and comparing", 0, 0.75)
+	}
 	stored, err := m.candidates(ctx)
 	if err != nil {
 		return nil, err
@@ -61,24 +65,36 @@ func (m *merger) merge(ctx context.Context) (lake.Files, error) {
 // sweeps reports whether every stored row that the batch's files lack is deleted.
 func (m *merger) sweeps() bool { return m.out.DeleteMissing && m.revision == nil }
 
+// many reports whether a batch is so large that finding its rows first would save little, and take much memory.
+func (m *merger) many(rows int64) bool {
+	const share, most = 8, 4_000_000
+	return rows > min(m.stored.Rows()/share+2, most)
+}
+
 // candidates returns a scan, with positions, of at least the stored rows that the batch bears on.
 func (m *merger) candidates(ctx context.Context) (string, error) {
 	sought := m.batch
 	if m.revision != nil {
 		sought = slices.Concat(sought, m.revision.gone)
 	}
-	// Past these, finding the rows first saves little, and takes much memory.
-	const share, most = 8, 4_000_000
-	if !m.indexed() || m.sweeps() || weight(m.stored...) <= m.small() || sought.Rows() > min(m.stored.Rows()/share+2, most) {
+	if !m.indexed() || m.sweeps() || m.unstaged != "" || weight(m.stored...) <= m.small() || m.many(sought.Rows()) {
 		return sqltext.ScanPositions(m.fields, m.stored), nil
 	}
 	found, err := m.index(m.out.Match).Locate(ctx, m.stored, sought)
 	return sqltext.ScanAt(m.fields, m.stored, found), err
 }
 
+// oldValue returns a field's value in the stored row.
+func (m *merger) oldValue(name string) string {
+	if m.writeBack {
+		return plan.OldColumn(m.fields.Index(name))
+	}
+	return sqltext.Column("t", name)
+}
+
 // newValue returns a field's value in a row that is written.
 func (m *merger) newValue(name string) string {
-	batch, stored := sqltext.Column("b", name), sqltext.Column("t", name)
+	batch, stored := sqltext.Column("b", name), m.oldValue(name)
 	switch {
 	case m.out.GenerateIDs && name == m.out.Definition.Key[0]:
 		return "coalesce(" + batch + ", " + stored + ")"
@@ -89,10 +105,11 @@ func (m *merger) newValue(name string) string {
 	}
 }
 
-func (m *merger) changesSQL(stored string) string {
+// fate is the SQL for what becomes of one of the pairs.
+func (m *merger) fate() string {
 	differs := "false"
 	for _, f := range m.fields.Without(m.out.Match...) {
-		if value, old := m.newValue(f.Name), sqltext.Column("t", f.Name); value != old {
+		if value, old := m.newValue(f.Name), m.oldValue(f.Name); value != old {
 			differs += " OR " + value + " IS DISTINCT FROM " + old
 		}
 	}
@@ -106,27 +123,42 @@ func (m *merger) changesSQL(stored string) string {
 		unmatched, differs, changed = unchanged, "true", strconv.Itoa(deleted)
 	}
 	if modified := m.out.Definition.RecordModified; slices.Contains(m.out.Mapped, modified) && (m.out.Mode == plan.Upsert || m.out.Mode == plan.Update) {
-		b, t := sqltext.Column("b", modified), sqltext.Column("t", modified)
+		b, t := sqltext.Column("b", modified), m.oldValue(modified)
 		changed = fmt.Sprintf("CASE WHEN coalesce(%s < %s, %[2]s IS NOT NULL) THEN %d ELSE %d END", b, t, superseded, updated)
 	}
-	batch, join, doubt := fmt.Sprintf("SELECT *, true AS %s FROM (%s)", inBatch, sqltext.Scan(m.fields, m.batch)), "LEFT", "false"
-	if m.sweeps() {
+	keyless, doubt := "false", "false"
+	if m.unstaged != "" {
+		keyless = sqltext.Each(m.out.Match, " OR ", func(name string) string { return sqltext.Column("b", name) + " IS NULL" })
+	}
+	if m.revision != nil && !m.out.Distinct {
+		doubt = wasInBatch + " IS NULL"
+	}
+	return fmt.Sprintf("CASE WHEN %s IS NULL THEN %d WHEN %s THEN %d WHEN %s IS NULL THEN %d WHEN %s THEN %d WHEN %s THEN %s ELSE %d END",
+		inBatch, deleted, keyless, unsure, sqltext.RowColumn, unmatched, doubt, unsure, differs, changed, unchanged)
+}
+
+// pairs is a FROM clause that puts the batch's rows, b, beside the stored ones, t.
+func (m *merger) pairs(stored string) string {
+	batch, join := fmt.Sprintf("SELECT *, true AS %s FROM (%s)", inBatch, cmp.Or(m.unstaged, sqltext.Scan(m.fields, m.batch))), "LEFT"
+	switch {
+	case m.writeBack:
+		return "(" + batch + ") AS b"
+	case m.sweeps():
 		join = "FULL"
+	case m.revision != nil:
+		batch = m.revisedBatch()
 	}
-	if m.revision != nil {
-		if batch = m.revisedBatch(); !m.out.Distinct {
-			doubt = wasInBatch + " IS NULL"
-		}
-	}
-	fate := fmt.Sprintf("CASE WHEN %s IS NULL THEN %d WHEN t.%s IS NULL THEN %d WHEN %s THEN %d WHEN %s THEN %s ELSE %d END",
-		inBatch, deleted, sqltext.RowColumn, unmatched, doubt, unsure, differs, changed, unchanged)
+	return fmt.Sprintf("(%s) AS b %s JOIN (%s) AS t ON %s", batch, join, stored, m.on())
+}
+
+func (m *merger) changesSQL(stored string) string {
 	values := sqltext.Each(m.fields, ", ", func(f lake.Field) string { return sqltext.As(m.newValue(f.Name), f.Name) })
 	// The stored rows are narrowed already, so filters derived from the batch would only cost.
 	return fmt.Sprintf(`SET preserve_insertion_order = false; SET disabled_optimizers = 'join_filter_pushdown';
-CREATE OR REPLACE TEMP TABLE %s AS SELECT %s AS %s, t.%s, t.%s, %s
-FROM (%s) AS b %s JOIN (%s) AS t ON %s WHERE %[3]s <> %[11]d;
+CREATE OR REPLACE TEMP TABLE %s AS SELECT %s AS %s, %s, %s, %s
+FROM %s WHERE %[3]s <> %[8]d;
 SET preserve_insertion_order = true; SET disabled_optimizers = ''`,
-		changesTable, fate, fateColumn, sqltext.FileColumn, sqltext.RowColumn, values, batch, join, stored, m.on(), unchanged)
+		changesTable, m.fate(), fateColumn, sqltext.FileColumn, sqltext.RowColumn, values, m.pairs(stored), unchanged)
 }
 
 // tally counts the changes, and returns how many rows each stored file loses.
@@ -147,8 +179,13 @@ func (m *merger) tally(ctx context.Context) (lost []int64, err error) {
 		return nil, ErrUnsure
 	}
 	c, size := &m.counts, m.batch.Rows()
-	if m.revision != nil {
+	switch {
+	case m.revision != nil:
 		size += m.revision.kept
+	case m.unstaged != "" && m.sweeps():
+		size = m.stored.Rows() - by[deleted] + by[inserted]
+	case m.unstaged != "":
+		size, _ = m.out.Batch.KnownRows()
 	}
 	c.Inserted, c.Updated, c.Deleted, c.Rejected = by[inserted], by[updated], by[deleted], by[rejected]
 	c.Superseded += by[superseded]

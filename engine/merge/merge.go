@@ -4,6 +4,7 @@ package merge
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"tarn/catalog"
@@ -57,6 +58,10 @@ type merger struct {
 	batch  lake.Files
 	phase  Phase
 	counts catalog.Counts
+	// unstaged, if set, is the query for a batch that has no files.
+	unstaged string
+	// writeBack is true if that query has the stored rows beside the new ones.
+	writeBack bool
 	// revision is set if batch holds only what is new since an earlier one.
 	revision *revision
 }
@@ -80,6 +85,13 @@ func (t Target) index(key []string) keys.Index {
 // If nothing changes it returns those same files. A fault in the keys is a *KeyError.
 func (t Target) Apply(ctx context.Context, out *plan.Output, query string, stored lake.Files, phase Phase) (Result, error) {
 	m := t.merger(out, stored, phase)
+	if m.needsNoStaging() {
+		m.unstaged = query
+		if files, err := m.merge(ctx); !errors.Is(err, ErrUnsure) {
+			return Result{Files: files, Counts: m.counts}, err
+		}
+		m.unstaged = "" // a key is null, which the usual way will explain
+	}
 	if err := m.stage(ctx, query); err != nil {
 		return Result{}, err
 	}
@@ -89,6 +101,21 @@ func (t Target) Apply(ctx context.Context, out *plan.Output, query string, store
 	}
 	files, err := apply(ctx)
 	return Result{Files: files, Counts: m.counts}, err
+}
+
+// WriteBack is Apply for a query from plan's WriteBack, of an output that is Revisable.
+func (t Target) WriteBack(ctx context.Context, out *plan.Output, query string, stored lake.Files, phase Phase) (Result, error) {
+	m := t.merger(out, stored, phase)
+	m.unstaged, m.writeBack = query, true
+	files, err := m.merge(ctx)
+	return Result{Files: files, Counts: m.counts}, err
+}
+
+// needsNoStaging reports whether the batch can be compared as it is computed: its keys need
+// no count, every stored row has to be read anyway, and its size is known or will follow.
+func (m *merger) needsNoStaging() bool {
+	rows, known := m.out.Batch.KnownRows()
+	return m.out.Distinct && Revisable(m.out) && len(m.batch) == 0 && weight(m.stored...) > max(m.small(), 0) && (m.sweeps() || known && m.many(rows))
 }
 
 // stage computes the batch once, into files that often become the object's own.

@@ -64,12 +64,22 @@ func (w write) nodes(n int) string {
 			settings += ", " + setting
 		}
 	}
+	// Where it changes nothing, a deduplication lets the graph prove the keys unique.
+	step, keys := "filter: {from: Rows%d, where: 1 = 1}", map[[2]string]bool{}
+	for _, r := range w.batch {
+		keys[[2]string{r[shop], r[bin]}] = true
+	}
+	if len(keys) == len(w.batch) && len(keys)%3 > 0 {
+		step = "deduplicate: {from: Rows%d, by: [Shop, Bin]}"
+	}
 	return fmt.Sprintf(`
-  - name: Batch%d
+  - name: Rows%d
     sql:
       query: FROM (VALUES %s) v(Shop, Bin, Code, Qty, Day) OFFSET 1
+  - name: Batch%[1]d
+    %[5]s
   - name: Save%[1]d
-    output: {from: Batch%[1]d, object: Stock, mode: %[3]s, %[4]s}`, n, values, w.mode, settings)
+    output: {from: Batch%[1]d, object: Stock, mode: %[3]s, %[4]s}`, n, values, w.mode, settings, fmt.Sprintf(step, n))
 }
 
 func (m model) create() engine.Job {

@@ -22,7 +22,11 @@ var lostRows = fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s IN (%d, %d)", sqltext
 // quarter of it is deleted. Otherwise what is left of it is written with the new rows.
 func (m *merger) settle(ctx context.Context, lost []int64) (lake.Files, error) {
 	newRows := m.counts.Inserted + m.counts.Updated
-	toWrite := newRows * weight(m.batch...) / max(m.batch.Rows(), 1)
+	like := m.batch
+	if m.unstaged != "" {
+		like = m.stored
+	}
+	toWrite := newRows * weight(like...) / max(like.Rows(), 1)
 	before := weight(m.stored...)
 	after := toWrite + before - before*(m.counts.Updated+m.counts.Deleted)/max(m.stored.Rows(), 1)
 	crowded := m.crowded(m.stored, mostSmallFiles-1)

@@ -171,6 +171,9 @@ func claimsHold(w *workspace, db *duck.DB, r *plan.Relation, apart lake.Rows) er
 	if !slices.Equal(paged, want) {
 		return fmt.Errorf("its pages hold %q, but worked out apart it holds %q (steady: %v)", paged, want, r.Steady)
 	}
+	if count, known := r.KnownRows(); known && count != int64(len(want)) {
+		return fmt.Errorf("it claims as many rows as its source, %d, but has %d", count, len(want))
+	}
 	if _, count, known := r.Counted(); known && count != int64(len(want)) {
 		return fmt.Errorf("it claims %d rows, but has %d", count, len(want))
 	}

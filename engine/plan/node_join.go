@@ -85,6 +85,7 @@ func (s *join) build(b *builder, in []*Relation) *Relation {
 	}
 	result := &Relation{Fields: fieldsOf(columns), SQL: sql, Inputs: []*Relation{p.left, matches}, columns: columns, made: columns, marked: p.left.marked || matches.marked}
 	result.Key, result.Unique = s.key(p, left, right)
+	result.asMany = s.Type == "lookup" || s.Type == "left" && p.single()
 	return result
 }
 

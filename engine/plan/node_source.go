@@ -79,7 +79,7 @@ func (s *source) build(b *builder, _ []*Relation) *Relation {
 		result.scan, result.rows = true, stored.rows
 		return result
 	}
-	result.Steady, result.perRow = false, false
+	result.Steady, result.perRow, result.asMany = false, false, true
 	for _, j := range related.joins {
 		result.SQL += j.sql
 		result.Inputs = append(result.Inputs, j.rows)

@@ -62,10 +62,10 @@ func settingRows(path string, settings []catalog.Setting) (rows string) {
 			help += "<br>" + code(s.Choices[i]) + ": " + meaning
 		}
 		rows += fmt.Sprintf("| %s | %s | %s |\n", key, takes(s), help)
-		switch {
-		case s.Shape == catalog.MapShape:
+		switch s.Shape {
+		case catalog.MapShape:
 			rows += settingRows(path+s.Name+".NAME.", s.Item.Members)
-		case s.Shape == catalog.ListShape:
+		case catalog.ListShape:
 			rows += settingRows(path+s.Name+"[].", s.Item.Members)
 		default:
 			rows += settingRows(path+s.Name+".", s.Members)

@@ -36,6 +36,8 @@ type Relation struct {
 	telling []string
 	// perRow marks a relation with exactly one row for each of Inputs[0], in its order.
 	perRow bool
+	// asMany marks one that has as many rows, in any order.
+	asMany bool
 	marked bool
 	// made says where the fields come from, unless they are those of Inputs[0] or of the object or file that stored names.
 	made   []column
@@ -132,7 +134,7 @@ func (r *Relation) projection(columns []column) string {
 
 // multiplied marks a projection that gives any number of rows for each of its input's.
 func (r *Relation) multiplied() *Relation {
-	r.Unique, r.perRow, r.telling = false, false, nil
+	r.Unique, r.perRow, r.asMany, r.telling = false, false, false, nil
 	return r
 }
 
@@ -182,12 +184,20 @@ func (r *Relation) Counted() (cheapest *Relation, rows int64, known bool) {
 	return base, base.rows, base.scan
 }
 
+// KnownRows returns the number of r's rows, if that follows from the size of an object or a file.
+func (r *Relation) KnownRows() (rows int64, known bool) {
+	for r.perRow || r.asMany {
+		r = r.Inputs[0]
+	}
+	return r.rows, r.scan
+}
+
 // Page returns some of r's rows in a steady order. The rows are chosen above
 // any formulas, which then run on those rows alone, so that the steps of a
 // node show the same records in the same places.
 func (r *Relation) Page(offset, limit int64) *Relation {
 	page := *r
-	page.scan, page.object = false, nil
+	page.scan, page.asMany, page.object = false, false, nil
 	if r.perRow {
 		page.Inputs = []*Relation{r.Inputs[0].Page(offset, limit)}
 		return &page

@@ -23,7 +23,7 @@ func TestAnEntryCutAnywhereIsRefused(t *testing.T) {
 	if entry, err := delta.Decode(text); err != nil || !cmp.Equal(entry.Actions[1:], sample) {
 		t.Fatalf("the whole entry reads as %+v, %v", entry, err)
 	}
-	for length := range len(text) {
+	for length := range text {
 		if _, err := delta.Decode(text[:length]); err == nil {
 			t.Errorf("an entry cut to %q was accepted", text[:length])
 		}
