@@ -1,6 +1,7 @@
 package merge_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"tarn/engine"
 	"tarn/engine/enginetest"
 	"tarn/engine/plan"
+	"tarn/engine/spark"
+	"tarn/engine/spark/sparktest"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
@@ -53,11 +56,18 @@ func drawWrite(t *rapid.T, m model) write {
 	return w
 }
 
-// nodes returns a write as a source of literal rows and an output.
-func (w write) nodes(n int) string {
-	values := sqltext.Each(append([]row{{}}, w.batch...), ", ", func(r row) string {
-		return fmt.Sprintf("(nullif('%s', ''), nullif('%s', '')::BIGINT, nullif('%s', ''), nullif('%s', '')::BIGINT, DATE '2025-01-01' + nullif('%s', '')::INT - 1)", r[0], r[1], r[2], r[3], r[4])
-	})
+// nodes returns a write as a source of its rows and an output.
+func (w write) nodes(t *testing.T, e *engine.Engine, n int) string {
+	csv := "Shop,Bin,Code,Qty,Day\n"
+	for _, r := range w.batch {
+		if r[day] != "" {
+			r[day] = "2025-01-0" + r[day]
+		}
+		csv += strings.Join(r[:], ",") + "\n"
+	}
+	if err := os.WriteFile(e.Workspace.Path(fmt.Sprintf("batch%d.csv", n)), []byte(csv), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	settings := "fields: [" + sqltext.Each(w.mapped, ", ", func(f int) string { return fieldNames[f] }) + "]"
 	for setting, on := range map[string]bool{"missing: delete": w.deleteMissing, "match: [Code]": w.matchOnCode, "winner: [Qty desc]": w.highestWins} {
 		if on {
@@ -74,12 +84,11 @@ func (w write) nodes(n int) string {
 	}
 	return fmt.Sprintf(`
   - name: Rows%d
-    sql:
-      query: FROM (VALUES %s) v(Shop, Bin, Code, Qty, Day) OFFSET 1
+    source: {file: batch%[1]d.csv, types: {Shop: text, Bin: integer, Code: text, Qty: integer, Day: date}}
   - name: Batch%[1]d
-    %[5]s
+    %[4]s
   - name: Save%[1]d
-    output: {from: Batch%[1]d, object: Stock, mode: %[3]s, %[4]s}`, n, values, w.mode, settings, fmt.Sprintf(step, n))
+    output: {from: Batch%[1]d, object: Stock, mode: %[2]s, %[3]s}`, n, w.mode, settings, fmt.Sprintf(step, n))
 }
 
 func (m model) create() engine.Job {
@@ -119,9 +128,26 @@ func stock(t testing.TB, e *engine.Engine) *lake.Object {
 }
 
 func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
+	rapid.Check(t, agreesWithModel(t, nil))
+}
+
+var sparkCases = flag.Int("spark-cases", 5, "how many of the model's cases to run on Spark")
+
+func TestWritesOnSparkAgreeWithTheModel(t *testing.T) {
+	property, left := agreesWithModel(t, sparktest.Server(t)), *sparkCases
 	rapid.Check(t, func(rt *rapid.T) {
+		if left > 0 {
+			property(rt)
+			left-- // a case that fails is run again
+		}
+	})
+}
+
+func agreesWithModel(t *testing.T, server *spark.Server) func(*rapid.T) {
+	return func(rt *rapid.T) {
 		m := model{key: rapid.SampledFrom([][]int{{shop, bin}, {shop, bin}, {shop, bin}, nil}).Draw(rt, "key"), recordModified: rapid.Bool().Draw(rt, "modified")}
 		e := enginetest.New(t)
+		e.Spark = server
 		e.SmallObject = rapid.SampledFrom([]int64{-1, -1, 8, 0}).Draw(rt, "small")
 		enginetest.Do(t, e, m.create())
 		for range 6 {
@@ -131,7 +157,7 @@ func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
 			for n := range rapid.IntRange(1, 2).Draw(rt, "outputs") {
 				w := drawWrite(rt, m)
 				after, counts, ok := next.apply(w)
-				yaml, next, succeeds, want = yaml+w.nodes(n), after, succeeds && ok, append(want, counts)
+				yaml, next, succeeds, want = yaml+w.nodes(t, e, n), after, succeeds && ok, append(want, counts)
 			}
 			before, rowsBefore := stock(t, e).Version, m.lines()
 			run, err := e.Do(t.Context(), enginetest.Run(yaml), nil)
@@ -156,7 +182,7 @@ func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
 				rt.Fatalf("version %d became %d with changes: %v, and the log counts %d rows of %d", before, after.Version, changed, after.Files.Rows(), len(m.rows))
 			}
 		}
-	})
+	}
 }
 
 func TestManyOneRowWritesLeaveFewFiles(t *testing.T) {

@@ -40,7 +40,7 @@ func (c *client) explain(ctx context.Context, err error) error {
 	switch code := failure.Code(); {
 	case code == codes.Unauthenticated || code == codes.PermissionDenied:
 		return fmt.Errorf("the Spark server at %s refused the connection (%s); set %s to its token", c.server, message, TokenVariable)
-	case !c.reached:
+	case !c.reached && code != codes.Internal && code != codes.Unknown:
 		return fmt.Errorf("no Spark Connect server answers at %s: %s", c.server, message)
 	case code == codes.Unavailable || code == codes.Canceled || strings.Contains(message, "SparkContext was shut down"):
 		return fmt.Errorf("lost the Spark server at %s, so nothing was written: %s", c.server, message)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
@@ -48,6 +49,11 @@ type Session struct {
 
 // Connect starts a session that stages files in the scratch folder of local. The caller closes it.
 func Connect(ctx context.Context, server *Server, local *duck.DB) (*Session, error) {
+	if scratch, err := local.Scratch(); err != nil {
+		return nil, err
+	} else if strings.Contains(scratch, ":") {
+		return nil, fmt.Errorf("the path %s has a colon, and Spark reads no such path; rename the folder", scratch)
+	}
 	c, err := dial(server)
 	if err != nil {
 		return nil, err
