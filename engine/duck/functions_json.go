@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -36,7 +37,7 @@ func jsonText(out []byte, args []string) ([]byte, bool) {
 	if err != nil || !gjson.Valid(args[0]) {
 		return out, false
 	}
-	value := gjson.Parse(args[0])
+	value := gjson.Parse(strings.TrimSpace(args[0]))
 	for _, p := range path {
 		if p.inArray && !value.IsArray() || !p.inArray && !value.IsObject() {
 			return out, false

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -91,7 +92,11 @@ func recase(out []byte, text string, first byte, caser func(language.Tag, ...cas
 func initcap(out []byte, args []string) ([]byte, bool) {
 	for word := range strings.SplitAfterSeq(args[0], " ") {
 		_, size := utf8.DecodeRuneInString(word)
-		out = recase(recase(out, word[:size], 'a', cases.Title), word[size:], 'A', cases.Lower)
+		out = recase(out, word[:size], 'a', cases.Title)
+		// The whole word is lowered, since a sigma's form depends on what comes before it.
+		start := len(out)
+		first := len(recase(out, word[:size], 'A', cases.Lower)) - start
+		out = slices.Delete(recase(out, word, 'A', cases.Lower), start, start+first)
 	}
 	return out, true
 }

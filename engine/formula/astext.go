@@ -18,7 +18,7 @@ func AsText(e Expr) Expr {
 	case t.Kind == lake.Decimal && t.Precision == t.Scale: // DuckDB leaves out the zero of 0.5
 		sql = "replace(" + sql + ", '.', '0.')"
 	case t.Kind == lake.Float:
-		sql = "tarn_float_text(" + sql + ")"
+		sql = "tarn_float_text(" + shortest(e.SQL) + ")"
 	case t.Kind == lake.Instant:
 		sql = "(replace(" + e.SQL + "::TIMESTAMP::VARCHAR, ' ', 'T') || 'Z')"
 	case t.Kind == lake.Bytes:
@@ -28,6 +28,9 @@ func AsText(e Expr) Expr {
 	}
 	return Expr{SQL: sql, Type: text}
 }
+
+// shortest returns the fewest digits that read back as a float. DuckDB's cast to text is wrong for 2^81, 2^91 and 2^807.
+func shortest(float string) string { return "to_json(" + float + ")::VARCHAR" }
 
 // Shown is AsText, with bytes in hexadecimal.
 func Shown(e Expr) string {

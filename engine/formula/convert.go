@@ -130,12 +130,12 @@ func attempt(from, to lake.Type, how Conversion) string {
 	case from.Kind == lake.Float && to.Kind == lake.Integer:
 		return when("{0} = trunc({0}) AND {0} < 9223372036854775808e0")
 	case from.Kind == lake.Float && to.Kind == lake.Decimal: // by its shortest digits, so that 0.1 is 0.1
-		return parseText("{0}::VARCHAR", to, Cast)
+		return parseText(shortest("{0}"), to, Cast)
 	case from.Kind == lake.Integer && to.Kind == lake.Float:
 		return when("{0}::DOUBLE::HUGEINT = {0}")
 	case from.Kind == lake.Decimal && to.Kind == lake.Float:
 		viaText := "{0}::VARCHAR::DOUBLE"
-		return "CASE WHEN " + parseText(viaText+"::VARCHAR", from, Cast) + " = {0} THEN " + viaText + " END"
+		return "CASE WHEN " + parseText(shortest(viaText), from, Cast) + " = {0} THEN " + viaText + " END"
 	case from.Numeric() && to.Numeric():
 		if from.Scale <= to.Scale {
 			return try

@@ -136,12 +136,11 @@ func wholeUnits(c *call) (Expr, error) {
 	if months == 0 {
 		return c.give(c.resultType(), "date_sub('"+unit+"', {1}::TIMESTAMP, {2}::TIMESTAMP)")
 	}
-	// A month is whole once the end reaches the start's day and time; DuckDB would also count reaching a month's end.
-	into := func(arg string) string {
-		return "(" + arg + "::TIMESTAMP - date_trunc('month', " + arg + "::TIMESTAMP))"
-	}
-	return c.give(c.resultType(), fmt.Sprintf("(date_diff('month', {1}::DATE, {2}::DATE) + CASE WHEN {2} > {1} AND %[1]s < %[2]s THEN -1 WHEN {2} < {1} AND %[1]s > %[2]s THEN 1 ELSE 0 END) // %[3]d",
-		into("{2}"), into("{1}"), months))
+	// As in Spark, the end's day counts only once its time reaches the start's. DuckDB would also count reaching a month's end.
+	const start, end = "{1}::TIMESTAMP", "{2}::TIMESTAMP"
+	const reached = "({2}::DATE + CASE WHEN {2}::DATE > {1}::DATE AND " + end + "::TIME < " + start + "::TIME THEN -1 " +
+		"WHEN {2}::DATE < {1}::DATE AND " + end + "::TIME > " + start + "::TIME THEN 1 ELSE 0 END)"
+	return c.give(c.resultType(), fmt.Sprintf("(32 * date_diff('month', {1}::DATE, %[1]s) + day(%[1]s) - day({1}::DATE)) // %[2]d", reached, 32*months))
 }
 
 func inPeriod(c *call) (Expr, error) {

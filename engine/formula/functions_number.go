@@ -80,19 +80,21 @@ func rounded(function string, e Expr, places int) Expr {
 	quick := func(value string, t lake.Type) string {
 		return fmt.Sprintf("%s(%s, %d)", function, sqltext.Cast(value, t), places)
 	}
-	slow := fmt.Sprintf("tarn_decimal('%s', {0}::VARCHAR, '0', '%d')", function, places)
+	slow := func(text string) string {
+		return fmt.Sprintf("tarn_decimal('%s', %s, '0', '%d')", function, text, places)
+	}
 	var template string
 	switch t.Kind {
 	case lake.Float:
 		// By its shortest digits, as Spark does, so that 1.005 rounds up as it looks it should.
 		template = "CASE WHEN {0} = 0 OR NOT isfinite({0}) THEN {0} WHEN abs({0}) BETWEEN 1e-4 AND 1e15 THEN " +
-			quick("{0}::VARCHAR", wide(21)) + "::VARCHAR::DOUBLE ELSE " + slow + "::DOUBLE END"
+			quick("{0}::VARCHAR", wide(21)) + "::VARCHAR::DOUBLE ELSE " + slow(shortest("{0}")) + "::DOUBLE END"
 	case lake.Integer:
 		template = quick("{0}", wide(0))
 	default:
 		// DuckDB needs room for a carry.
 		if template = quick("{0}", lake.DecimalOf(min(t.Precision+1, lake.MaxPrecision), t.Scale)); places < 0 && t.Precision == lake.MaxPrecision {
-			template = slow
+			template = slow("{0}::VARCHAR")
 		} else if function == "round" && places >= 0 && t.Precision >= 18 { // past 64 bits, with the carry
 			template = quickQuotient("1", places)
 		}

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -55,8 +56,11 @@ func (c *call) forSpark(e Expr) Expr {
 		return sparkCall(t, sparkTemplates[name], args...)
 	case name == "mod":
 		return c.exact(e, "%", args[0], args[1])
-	case name == "round" && t.Kind == lake.Float: // Spark's would drop the sign of -0
-		return sparkCall(t, "if({0} = 0, {0}, round({0}, "+strconv.Itoa(c.fixedInteger(1))+"))", args[0])
+	case name == "round" && t.Kind == lake.Float: // Java before 19 may round a long float by other digits than its shortest
+		places := c.fixedInteger(1)
+		slow := Expr{SQL: fmt.Sprintf("tarn_decimal('nearest', %s, '0', '%d')", shortest(args[0].SQL), places)}
+		return sparkCall(t, fmt.Sprintf("CASE WHEN {0} = 0 OR NOT abs({0}) < double('Infinity') THEN {0} WHEN abs({0}) < 1e%d THEN round({0}, %d) ELSE double({1}) END",
+			max(13-max(places, 0), -300), places), args[0], slow)
 	case name == "round":
 		return sparkCall(t, "round({0}, "+strconv.Itoa(min(c.fixedInteger(1), args[0].Type.Scale))+")", args[0])
 	case name == "from_unixtime":

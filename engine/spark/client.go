@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -71,7 +73,7 @@ func newMessage(name string) (proto.Message, error) {
 func (c *client) call(ctx context.Context, method string, fields object, take func(reply []byte) error) error {
 	fields["sessionId"], fields["userContext"], fields["clientType"] = c.session, object{"userId": c.server.user}, "tarn"
 	request, err := newMessage(method + "Request")
-	reply, replyErr := newMessage(method + "Response")
+	reply, replyErr := newMessage(strings.Replace(method, "ReattachExecute", "ExecutePlan", 1) + "Response")
 	text, textErr := json.Marshal(fields)
 	if err := errors.Join(err, replyErr, textErr); err != nil {
 		return err
@@ -129,11 +131,15 @@ func (c *client) greet(ctx context.Context, settings [][2]string) error {
 	return c.call(ctx, "Config", object{"operation": object{"set": object{"pairs": pairs}}}, nil)
 }
 
-// run carries out a command, which gives no rows.
+// run carries out a command, which gives no rows. The server ends a long stream of replies now and then, to be
+// asked for the rest; it is by that means that it notices a client that was killed, and drops its job.
 func (c *client) run(ctx context.Context, command object) error {
 	defer c.progress.Store(0)
-	return c.call(ctx, "ExecutePlan", object{"plan": object{"command": command}}, func(text []byte) error {
+	operation, last, complete := uuid.NewString(), "", false
+	take := func(text []byte) error {
 		var reply struct {
+			ResponseID        string
+			ResultComplete    *struct{}
 			ExecutionProgress struct {
 				Stages []struct {
 					NumTasks, NumCompletedTasks int64 `json:",string"`
@@ -141,6 +147,7 @@ func (c *client) run(ctx context.Context, command object) error {
 			}
 		}
 		err := json.Unmarshal(text, &reply)
+		last, complete = cmp.Or(reply.ResponseID, last), complete || reply.ResultComplete != nil
 		var all, done int64
 		for _, stage := range reply.ExecutionProgress.Stages {
 			all, done = all+stage.NumTasks, done+stage.NumCompletedTasks
@@ -149,7 +156,17 @@ func (c *client) run(ctx context.Context, command object) error {
 			c.progress.Store(math.Float64bits(0.8 * float64(done) / float64(all)))
 		}
 		return err
-	})
+	}
+	options := []object{{"reattachOptions": object{"reattachable": true}}}
+	err := c.call(ctx, "ExecutePlan", object{"operationId": operation, "plan": object{"command": command}, "requestOptions": options}, take)
+	for err == nil && !complete {
+		rest := object{"operationId": operation}
+		if last != "" {
+			rest["lastResponseId"] = last
+		}
+		err = c.call(ctx, "ReattachExecute", rest, take)
+	}
+	return err
 }
 
 // close stops whatever the session is running, and ends it. A server that is gone has nothing to stop.

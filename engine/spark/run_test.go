@@ -127,21 +127,25 @@ func TestCancellingStopsTheJobOnSpark(t *testing.T) {
 	}
 }
 
-// relay passes connections on to an address, until cut closes them all.
+// relay passes connections on to an address, and cut closes those that are open.
 func relay(t *testing.T, to string) (address string, cut func()) {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cut := context.WithCancel(t.Context())
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	open, cut := context.WithCancel(t.Context())
+	context.AfterFunc(t.Context(), func() { _ = listener.Close() })
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			far, err := new(net.Dialer).DialContext(ctx, "tcp", to)
+			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", to)
 			if err != nil {
 				return
 			}
-			context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Close() })
+			until := open
+			if open.Err() != nil { // the client is back to stop its job
+				until = t.Context()
+			}
+			context.AfterFunc(until, func() { _, _ = near.Close(), far.Close() })
 			go func() { _, _ = io.Copy(far, near) }()
 			go func() { _, _ = io.Copy(near, far) }()
 		}

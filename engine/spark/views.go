@@ -23,14 +23,14 @@ func (v view) metadata() string {
 	return name + " AS " + sparksql.Metadata
 }
 
-// command makes the view. It gives the fields, so that Spark opens no file to
-// learn them and reads one that a file lacks as null, and no path is taken for a pattern.
+// command makes the view. It gives the fields, so that Spark opens no file to learn
+// them and reads one that a file lacks as null. The option keeps a folder k=9 from being read as a field.
 func (v view) command() object {
 	paths := make([]string, len(v.paths))
 	for i, path := range v.paths {
-		paths[i] = "file:" + path
+		paths[i] = "file:" + globEscapes.Replace(path)
 	}
-	source := object{"format": "parquet", "schema": sparksql.Schema(v.fields), "paths": paths, "options": object{"__globPaths__": "false", "recursiveFileLookup": "true"}}
+	source := object{"format": "parquet", "schema": sparksql.Schema(v.fields), "paths": paths, "options": object{"recursiveFileLookup": "true"}}
 	items := []object{{"unresolvedStar": object{}}, {"expressionString": object{"expression": v.metadata()}}}
 	rows := object{"project": object{"input": object{"read": object{"dataSource": source}}, "expressions": items}}
 	return object{"createDataframeView": object{"name": v.name, "input": rows}}

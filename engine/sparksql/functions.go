@@ -116,7 +116,7 @@ func numberFunctions() map[string]translation {
 			return s.spell(s.wholeFloat(args[1]))
 		},
 		"tarn_decimal":    wideDecimal,
-		"tarn_float_text": unchanged, // see spell
+		"tarn_float_text": unchanged, // see floatText
 	}
 	for _, name := range []string{"sqrt", "exp", "ln", "log10", "sin", "cos"} {
 		all[name] = gives(float, name+"({0})")

@@ -59,3 +59,11 @@ func jsonText(s *selection, args []value) value {
 func jsonItems(s *selection, args []value) value {
 	return s.each(s.jsonParts(s.validJSON(args[0]), "["), s.jsonContent)
 }
+
+// toJSON translates to_json, which tarn uses to quote text and to find a float's digits.
+func toJSON(s *selection, args []value) value {
+	if args[0].t.Kind == lake.Float {
+		return s.floatText(args[0])
+	}
+	return s.fill(text, `CASE WHEN {0} IS NOT NULL THEN regexp_extract(to_json(array({0})), '(?s)^.(.*).\\z') END`, args...)
+}

@@ -30,7 +30,10 @@ func (w *writer) floatText(v value) value {
 	for places := 14; places <= 15; places++ {
 		shortest += fmt.Sprintf(" WHEN double(format_string('%%.%[1]de', {0})) = {0} THEN format_string('%%.%[1]de', {0})", places)
 	}
-	shortest += " ELSE format_string('%.16e', {0}) END"
+	// Above a power of 2 floats are further apart, so the next 16 digits up may read back where the nearest do not.
+	const above = "concat(string(CAST(substring_index(format_string('%.15e', {0}), 'e', 1) AS DECIMAL(17,15)) + int(signum({0})) * 0.000000000000001), " +
+		"'e', substring_index(format_string('%.15e', {0}), 'e', -1))"
+	shortest += " WHEN abs({0}) = pow(2, rint(log2(abs({0})))) AND double(" + above + ") = {0} THEN " + above + " ELSE format_string('%.16e', {0}) END"
 	return w.let(v, func(v value) value {
 		spelt := w.withDigits(w.fill(text, shortest, v), func(d digits) value {
 			return w.fill(text, "concat({0}, CASE WHEN {1} = '' THEN '0' "+
@@ -54,6 +57,11 @@ func wideDecimal(s *selection, args []value) value {
 	case "trunc":
 		return s.withDigits(number, func(d digits) value {
 			return s.fill(text, fmt.Sprintf("if({1} = '' OR {2} + %[1]d <= 0, '0', concat({0}, '0.', left({1}, {2} + %[1]d), 'e', {2}))", places), d.sign, d.digits, d.point)
+		})
+	case "nearest":
+		return s.withDigits(number, func(d digits) value {
+			return s.fill(text, fmt.Sprintf("CASE WHEN {2} + %[1]d < 0 THEN '0' WHEN {2} + %[1]d >= length({1}) THEN concat({0}, '0.', {1}, 'e', {2}) ELSE "+
+				"concat(string((bigint(concat({0}, '0', left({1}, {2} + %[1]d + 1))) + bigint(concat({0}, '5'))) div 10), 'e', %[2]d) END", places, -places), d.sign, d.digits, d.point)
 		})
 	case "round":
 		if places < 0 || places > 20 {

@@ -57,7 +57,7 @@ func textFunctions() map[string]translation {
 		"tarn_json_text":     jsonText,
 		"tarn_json_items":    jsonItems,
 		"from_json":          unchanged, // tarn's functions give Spark the list itself
-		"to_json":            gives(text, `CASE WHEN {0} IS NOT NULL THEN regexp_extract(to_json(array({0})), '(?s)^.(.*).\\z') END`),
+		"to_json":            toJSON,
 
 		"encode": gives(binary, "binary({0})"),
 		// With a mode, tarn asks only whether the bytes are valid.
