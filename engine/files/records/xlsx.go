@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -38,7 +39,7 @@ func ReadSheet(ctx context.Context, file io.Reader, o Options) (*Sheet, error) {
 	}
 	defer func() { _ = f.Close() }() // nothing was written
 	b := workbook{File: f, formats: map[int]string{}}
-	raw, err := b.choose(o.Sheet)
+	g, err := b.choose(ctx, o.Sheet)
 	if err != nil {
 		return nil, err
 	}
@@ -48,28 +49,14 @@ func ReadSheet(ctx context.Context, file io.Reader, o Options) (*Sheet, error) {
 	}
 	b.from1904 = properties.Date1904 != nil && *properties.Date1904
 
-	width := 0
-	for _, texts := range raw {
-		width = max(width, len(texts))
-	}
-	if width*len(raw) > maxSheetCells {
+	if g.width*g.height > maxSheetCells {
 		return nil, fmt.Errorf("the sheet %q spans more than the limit of %d cells", b.sheet, maxSheetCells)
 	}
-	s := &Sheet{name: b.sheet, options: o}
-	for y := max(o.Header-1, 0); y < len(raw) && ctx.Err() == nil; y++ {
-		r := row{line: y + 1, cells: make([]values.Value, width)}
-		for x, text := range append(raw[y], make([]string, width-len(raw[y]))...) {
-			ref, _ := excelize.CoordinatesToCellName(x+1, y+1) // both are in range
-			if r.cells[x], err = b.value(ref, text); err != nil {
-				return nil, fmt.Errorf("sheet %q, cell %s: %w", b.sheet, ref, err)
-			}
-			if o.Null != "" && text == o.Null {
-				r.cells[x] = values.Value{}
-			}
-		}
-		s.rows = append(s.rows, r)
+	rows, err := b.rows(ctx, g, o)
+	if err != nil {
+		return nil, err
 	}
-	return s, ctx.Err()
+	return &Sheet{name: b.sheet, options: o, rows: rows[min(max(o.Header-1, 0), len(rows)):]}, nil
 }
 
 // Open returns a reader at the start of the sheet.
@@ -87,24 +74,30 @@ func (s *Sheet) Open() (Reader, error) {
 
 type workbook struct {
 	*excelize.File
+	main     string // the part that lists the sheets
+	shared   []string
 	sheet    string
 	from1904 bool
 	formats  map[int]string // by style
 }
 
-// choose picks the sheet and returns its stored values.
-func (b *workbook) choose(wanted string) (raw [][]string, err error) {
+// choose picks the sheet and returns its cells.
+func (b *workbook) choose(ctx context.Context, wanted string) (chosen *grid, err error) {
+	if err := b.readShared(ctx); err != nil {
+		return nil, err
+	}
+	chosen = &grid{}
 	var used []string
-	for _, name := range b.GetSheetList() {
+	for i, name := range b.GetSheetList() {
 		if visible, _ := b.GetSheetVisible(name); !lake.SameName(name, wanted) && (wanted != "" || !visible) {
 			continue
 		}
-		rows, err := b.GetRows(name, excelize.Options{RawCellValue: true})
+		g, err := b.readGrid(ctx, b.WorkBook.Sheets.Sheet[i].ID)
 		if err != nil {
 			return nil, err
 		}
-		if len(rows) > 0 || wanted != "" {
-			b.sheet, raw, used = name, rows, append(used, strconv.Quote(name))
+		if g.height > 0 || wanted != "" {
+			b.sheet, chosen, used = name, g, append(used, strconv.Quote(name))
 		}
 	}
 	switch {
@@ -113,38 +106,67 @@ func (b *workbook) choose(wanted string) (raw [][]string, err error) {
 	case len(used) == 0 && wanted != "":
 		return nil, lake.Unknown("sheet", wanted, b.GetSheetList())
 	}
-	return raw, nil
+	return chosen, nil
 }
 
-func (b *workbook) value(ref, raw string) (values.Value, error) {
-	kind, err := b.GetCellType(b.sheet, ref)
+func (b *workbook) rows(ctx context.Context, g *grid, o Options) ([]row, error) {
+	rows := make([]row, g.height)
+	for y := range rows {
+		rows[y] = row{line: y + 1, cells: make([]values.Value, g.width)}
+	}
+	for _, c := range g.cells {
+		if c.x > g.width || c.y > g.height || c.y < o.Header || o.Null != "" && c.text == o.Null {
+			continue
+		}
+		v, err := b.value(c)
+		if rows[c.y-1].cells[c.x-1] = v; err != nil || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("sheet %q, cell %s: %w", b.sheet, c.ref(), err))
+		}
+	}
+	// What a merged cell covers is not empty text, whatever is stored there.
+	left := g.width * g.height
+	for _, corners := range g.merged {
+		for y := corners[0].y; y <= min(corners[1].y, g.height) && corners[0].x <= g.width; y++ {
+			for x := corners[0].x; x <= min(corners[1].x, g.width); x++ {
+				if left--; left < 0 { // they overlap, which no spreadsheet allows
+					return rows, nil
+				}
+				if v := &rows[y-1].cells[x-1]; v.Text == "" && (x > corners[0].x || y > corners[0].y) {
+					*v = values.Value{}
+				}
+			}
+		}
+	}
+	return rows, nil
+}
+
+func (b *workbook) value(c cell) (values.Value, error) {
+	raw := c.text
 	switch {
-	case err != nil:
-		return values.Value{}, err
 	case raw == "":
-		return b.blank(ref, kind)
-	case kind == excelize.CellTypeBool:
+		return b.blank(c)
+	case c.kind == "b":
 		return values.Value{Form: values.Boolean, Text: strconv.FormatBool(raw == "1")}, nil
-	case kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset:
+	case c.kind != "n" && c.kind != "":
 		return values.Value{Form: values.String, Text: raw}, nil
 	}
 	n, err := strconv.ParseFloat(raw, 64)
 	if err != nil {
 		return values.Value{}, fmt.Errorf("%s is not a number", values.Excerpt(raw))
 	}
-	format, err := b.format(ref)
+	format, err := b.format(c.style)
 	if err != nil {
 		return values.Value{}, err
 	}
 	switch {
 	case strings.ContainsAny(format, "ydhs") || strings.Contains(format, "mmm"):
 		return values.Value{Form: values.String, Text: b.moment(n, format)}, nil
-	case paddedFormat.MatchString(format): // a postal code, kept as a number and shown with its zeros
-		shown, err := b.GetCellValue(b.sheet, ref)
+	case strings.HasPrefix(format, "00") && strings.Trim(format, "0-") == "": // a postal code, kept as a number and shown with its zeros
+		shown, err := b.GetCellValue(b.sheet, c.ref())
 		return values.Value{Form: values.Literal, Text: shown}, err
 	case strings.ContainsAny(raw, ".eE"):
 		// Past 15 digits, what a formula gives is noise that the spreadsheet never shows.
-		if formula, _ := b.GetCellFormula(b.sheet, ref); formula != "" {
+		if c.formula {
 			n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
 		}
 		raw = lake.FloatCell(n, 64).Text
@@ -153,31 +175,26 @@ func (b *workbook) value(ref, raw string) (values.Value, error) {
 }
 
 // blank tells empty text from a null, and both from a formula that was never worked out.
-func (b *workbook) blank(ref string, kind excelize.CellType) (values.Value, error) {
-	if whole, err := b.GetCellValue(b.sheet, ref); err != nil || whole != "" {
-		return values.Value{}, err // part of a merged cell
-	}
-	if kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString {
+func (b *workbook) blank(c cell) (values.Value, error) {
+	if c.isText() {
 		return values.Value{Form: values.Quoted}, nil
+	} else if c.kind == "str" {
+		return values.Value{}, nil
 	}
-	formula, err := b.GetCellFormula(b.sheet, ref)
-	if formula != "" && kind != excelize.CellTypeFormula {
+	formula, err := b.GetCellFormula(b.sheet, c.ref())
+	if formula != "" {
 		err = fmt.Errorf("the formula %s has no saved result; open the workbook in a spreadsheet and save it", values.Excerpt(formula))
 	}
 	return values.Value{}, err
 }
 
-var (
-	paddedFormat = regexp.MustCompile(`^00[0-]*$`)
-	// formatText matches the parts of a number format that are shown as they are, or that name a colour or a locale.
-	formatText = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]`)
-)
+// formatText matches the parts of a number format that are shown as they are, or that name a colour or a locale.
+var formatText = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]`)
 
-// format returns the letters and digits of a cell's number format, in lower case.
-func (b *workbook) format(ref string) (string, error) {
-	id, err := b.GetCellStyle(b.sheet, ref)
-	if format, ok := b.formats[id]; ok || err != nil || id == 0 {
-		return format, err
+// format returns the letters and digits of a style's number format, in lower case.
+func (b *workbook) format(id int) (string, error) {
+	if format, ok := b.formats[id]; ok || id == 0 {
+		return format, nil
 	}
 	style, err := b.GetStyle(id)
 	if err != nil {
