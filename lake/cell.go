@@ -129,7 +129,7 @@ func StructAppender(fields []Field) func(out []byte, values []Cell) []byte {
 	return func(out []byte, values []Cell) []byte {
 		out = append(out, '{')
 		for i, value := range values {
-			out = value.appendJSON(append(out, labels[i]...), &fields[i].Type)
+			out = value.AppendJSON(append(out, labels[i]...), &fields[i].Type)
 		}
 		return append(out, '}')
 	}
@@ -145,9 +145,10 @@ func MapCell(elem Type, keys, values []Cell) Cell {
 }
 
 // JSON returns the cell, of type t, as a JSON value. Numbers keep every digit.
-func (c Cell) JSON(t Type) string { return string(c.appendJSON(make([]byte, 0, 64), &t)) }
+func (c Cell) JSON(t Type) string { return string(c.AppendJSON(make([]byte, 0, 64), &t)) }
 
-func (c Cell) appendJSON(out []byte, t *Type) []byte {
+// AppendJSON appends what JSON returns.
+func (c Cell) AppendJSON(out []byte, t *Type) []byte {
 	switch {
 	case c.Null:
 		return append(out, "null"...)

@@ -22,6 +22,8 @@ func TestJSON(t *testing.T) {
 		{"every digit", `{"a":9007199254740993,"b":12345678901234567890.12}`, "", "a:integer b:decimal(38,2) | 9007199254740993;12345678901234567890.12"},
 		{"nested", `{"tags":["a",null],"at":{"x":1.5}} {"tags":[],"at":{"y":[{"z":"null"}]}} {}`, "",
 			`tags:list<text> at:struct<x:decimal(18,2),y:list<struct<z:text>>> | ["a",null];{"x":1.50,"y":null} | [];{"x":null,"y":[{"z":"null"}]} | ∅;∅`},
+		{"escapes inside", `{"a":{"é\"": [ "\ud83d\ude00\n\/", "] }" ], "n": [-1e2, null], "m": [{ "x" : 1 }, true]}}`, "",
+			`a:struct<é":list<text>,n:list<integer>,m:list<text>> | {"é\"":["😀\n/","] }"],"n":[-100,null],"m":["{\"x\":1}","true"]}`},
 		{"mixed shapes", `{"a":[1, 2]} {"a":{"b": 1}} {"a":3}`, "", `a:text | [1,2] | {"b":1} | 3`},
 		{"a bad value", "{\"n\":1}\n\n{\"n\":\"n/a\"}", "n:integer", `!line 3, field "n": "n/a" is not an integer`},
 		{"a bad item", `[{"n":[1]},{"n":[2.5]}]`, "n:list<integer>", `!record 2…"2.5" is not an integer`},

@@ -88,8 +88,7 @@ func (b *jsonBlock) Next() ([]values.Value, error) {
 	if b.at = b.scan(at + 1); b.at > 0 {
 		return b.cells, nil
 	}
-	b.decoder.Reset(bytes.NewBuffer(b.raw[at:]))
-	if b.read(&b.decoder) != nil {
+	if b.read(b.decoderAt(at)) != nil {
 		return nil, ErrUncut
 	}
 	b.at = at + int(b.decoder.InputOffset())
@@ -125,7 +124,7 @@ func (b *jsonBlock) scan(at int) int {
 		if at = skipSpace(text, at+len(label)); byteAt(text, at) != ':' {
 			return 0
 		}
-		if b.cells[i], at = scanScalar(text, skipSpace(text, at+1)); at == 0 {
+		if b.cells[i], at = b.value(skipSpace(text, at+1)); at == 0 {
 			return 0
 		}
 		switch at = skipSpace(text, at); byteAt(text, at) {
@@ -139,6 +138,23 @@ func (b *jsonBlock) scan(at int) int {
 		}
 	}
 	return 0
+}
+
+// value returns a value and where it ends, or 0.
+func (b *jsonBlock) value(at int) (values.Value, int) {
+	if v, end := scanScalar(b.text, at); end > 0 {
+		return v, end
+	}
+	v, err := values.ReadJSON(b.decoderAt(at))
+	if err != nil {
+		return v, 0
+	}
+	return v, at + int(b.decoder.InputOffset())
+}
+
+func (b *jsonBlock) decoderAt(at int) *jsontext.Decoder {
+	b.decoder.Reset(bytes.NewBuffer(b.raw[at:])) // which it reads in place
+	return &b.decoder
 }
 
 // scanScalar reads a string with no escapes, a number with no exponent, true, false or null. It returns where that ends, or 0.

@@ -32,7 +32,7 @@ func (c *Column) Convert(v Value) (lake.Cell, error) {
 	case c.Type.Temporal():
 		text, err = c.convertMoment(s)
 	case c.Type.Nested():
-		text, err = c.convertNested(s)
+		text, err = c.convertNested(v)
 	case c.Type.Kind == lake.Boolean:
 		if text = truths[strings.ToLower(s)]; text == "" {
 			err = c.misfit()

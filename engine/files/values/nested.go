@@ -1,13 +1,14 @@
 package values
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"tarn/lake"
 )
@@ -40,13 +41,14 @@ func ReadJSON(d *jsontext.Decoder) (Value, error) {
 	case '0':
 		return Value{Number, string(raw)}, nil
 	}
-	raw = raw.Clone()
-	if err := raw.Compact(); raw.Kind() == '[' {
-		return Value{Array, string(raw)}, err
-	} else if err != nil {
-		return Value{}, err
+	if bytes.ContainsAny(raw, " \t\r\n") {
+		raw = raw.Clone()
+		err = raw.Compact()
 	}
-	return Value{Object, string(raw)}, nil
+	if raw.Kind() == '[' {
+		return Value{Array, string(raw)}, err
+	}
+	return Value{Object, string(raw)}, err
 }
 
 // ReadMembers reads the decoder's next array or object. An array's items have no names.
@@ -74,14 +76,29 @@ func ReadMembers(d *jsontext.Decoder, visit func(name string, v Value) error) er
 	return err
 }
 
-func eachMember(text string, visit func(name string, v Value) error) error {
-	d, _ := decoders.Get().(*jsontext.Decoder)
-	defer decoders.Put(d)
-	d.Reset(strings.NewReader(text))
-	return ReadMembers(d, visit)
+// eachMember is ReadMembers for JSON that is known to be valid and compact. It copies only the strings that have escapes.
+func eachMember(text string, visit func(name string, v Value) error) (err error) {
+	gjson.Parse(text).ForEach(func(name, member gjson.Result) bool {
+		v := Value{Text: member.Raw}
+		switch member.Raw[0] {
+		case '"':
+			v = Value{String, member.Str}
+		case 'n':
+			v = Value{}
+		case 't', 'f':
+			v.Form = Boolean
+		case '[':
+			v.Form = Array
+		case '{':
+			v.Form = Object
+		default:
+			v.Form = Number
+		}
+		err = visit(name.Str, v)
+		return err == nil
+	})
+	return err
 }
-
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // observeNested gives the items of arrays one profile, and each member of objects its own.
 func (p *Profile) observeNested(v Value) {
@@ -112,6 +129,7 @@ func (p *Profile) admit(name string) *Profile {
 		if p.index == nil {
 			p.index = map[string]int{}
 		}
+		name = strings.Clone(name) // its block's memory is used again
 		i, p.index[name] = len(p.members), len(p.members)
 		p.members, p.inner = append(p.members, lake.Field{Name: name}), append(p.inner, &Profile{depth: p.depth + 1})
 	}
@@ -127,19 +145,39 @@ func (p *Profile) member(name string) *Profile {
 }
 
 // convertNested returns JSON in which every leaf is a string, so that no number passes through a float.
-func (c *Column) convertNested(text string) (string, error) {
-	brackets := "{}"
+func (c *Column) convertNested(v Value) (string, error) {
+	text, brackets := trim(v.Text), "{}"
 	if c.Type.Kind == lake.List {
 		brackets = "[]"
-		if items, err := lake.SplitList(text); err == nil && text[0] != '[' && text[0] != '{' {
-			list, _ := json.Marshal(items) // strings always encode
-			text = string(list)
+		if text[0] != '[' && text[0] != '{' {
+			if items, err := lake.SplitList(text); err == nil {
+				list, _ := json.Marshal(items) // strings always encode
+				text = string(list)
+			}
 		}
 	}
-	if text[0] != brackets[0] || !jsontext.Value(text).IsValid() {
+	if text[0] != brackets[0] {
 		return "", c.misfit()
+	} else if v.Form < Array { // no decoder has seen it yet
+		raw := jsontext.Value(text)
+		if !raw.IsValid() || raw.Compact() != nil {
+			return "", c.misfit()
+		}
+		text = string(raw)
 	}
-	var parts []string
+	out := append(make([]byte, 0, 2*len(text)), brackets[0])
+	add := func(name string, cell lake.Cell, t *lake.Type) {
+		if len(out) > 1 {
+			out = append(out, ',')
+		}
+		if c.Type.Kind != lake.List {
+			out = append(lake.Cell{Text: name}.AppendJSON(out, &textType), ':')
+		}
+		if !t.Nested() {
+			t = &textType
+		}
+		out = cell.AppendJSON(out, t)
+	}
 	given := make([]bool, len(c.Type.Fields))
 	err := eachMember(text, func(name string, v Value) error {
 		inner := c.inner[0]
@@ -154,30 +192,21 @@ func (c *Column) convertNested(text string) (string, error) {
 		if err != nil {
 			return fmt.Errorf("holds a bad value: %w", err)
 		}
-		part := cell.JSON(lake.Text.Type())
-		if inner.Type.Nested() {
-			part = cell.JSON(inner.Type)
-		}
 		if c.Type.Kind == lake.Map {
 			key, err := c.inner[1].Convert(Value{String, name})
 			if name = key.Text; err != nil {
 				return fmt.Errorf("holds a bad key: %w", err)
 			}
 		}
-		if c.Type.Kind != lake.List {
-			part = memberJSON(name, part)
-		}
-		parts = append(parts, part)
+		add(name, cell, &inner.Type)
 		return nil
 	})
 	for i, f := range c.Type.Fields {
 		if !given[i] {
-			parts = append(parts, memberJSON(f.Name, "null"))
+			add(f.Name, lake.NullCell, &textType)
 		}
 	}
-	return brackets[:1] + strings.Join(parts, ",") + brackets[1:], err
+	return string(append(out, brackets[1])), err
 }
 
-func memberJSON(name, value string) string {
-	return lake.Cell{Text: name}.JSON(lake.Text.Type()) + ":" + value
-}
+var textType = lake.Text.Type()
