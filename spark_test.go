@@ -11,7 +11,7 @@ import (
 	"tarn/engine/spark/sparktest"
 )
 
-var sparkScripts = flag.String("spark-scripts", "nodes/* kits/demo", "the scripts to run on Spark too, between spaces")
+var sparkScripts = flag.String("spark-scripts", "nodes/* kits/engines commands/outputs peers/foreign-tables", "the scripts to run on Spark too, between spaces")
 
 // TestScriptsOnSpark runs scripts again, unchanged, with every `tarn run` going
 // to Spark. Their expected rows are the same, and their previews are still DuckDB's.

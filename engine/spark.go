@@ -94,9 +94,6 @@ func sparkScript(p *plan.Plan) (string, error) {
 		}
 		return fmt.Errorf("%s: node %s: %w; DuckDB can run it as it is", p.Transform.Name, node, err)
 	}
-	if i := slices.IndexFunc(nodes, func(n *plan.Node) bool { return n.Kind == "sql" }); i >= 0 {
-		return "", refuse(nodes[i].Name, &sparksql.Refusal{What: "an sql node, whose query is DuckDB's own"})
-	}
 	declare(script.Translator, p)
 	for i, r := range p.FileScans() {
 		defer func(sql string) { r.SQL = sql }(r.SQL)

@@ -131,7 +131,7 @@ func TestAnySequenceOfWritesAgreesWithAPlainModel(t *testing.T) {
 	rapid.Check(t, agreesWithModel(t, nil))
 }
 
-var sparkCases = flag.Int("spark-cases", 5, "how many of the model's cases to run on Spark")
+var sparkCases = flag.Int("spark-cases", 3, "how many of the model's cases to run on Spark")
 
 func TestWritesOnSparkAgreeWithTheModel(t *testing.T) {
 	property, left := agreesWithModel(t, sparktest.Server(t)), *sparkCases

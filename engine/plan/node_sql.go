@@ -107,6 +107,9 @@ func (s *query) withVariables(b *builder) (string, bool) {
 	sound := true
 	text := ReplaceVariables(s.Query.Text, func(name string) string {
 		value, err := formula.Compile("$"+name, b.scope(&Relation{}, ""))
+		if strings.Contains(value.SQL, formula.SparkCall+"(") && value.Value == nil {
+			err = fmt.Errorf("on Spark an sql node cannot work out $%s; give it with --set", name)
+		}
 		sound = b.ok(s.Query.Line, err) && sound
 		b.node.Variables = append(b.node.Variables, value.Variables...)
 		return "(" + value.SQL + ")"

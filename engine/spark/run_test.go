@@ -52,7 +52,10 @@ nodes:
   - {name: Parts, formula: {from: Twice, steps: [{set: {Part: "explode(sequence(3, 1))"}}]}}
   - {name: Save Parts, output: {from: Parts, object: Parts}}
   - {name: Save Copy, output: {from: Keyed, object: Copy, key: [Id], missing: delete, add_fields: true}}
-  - {name: Save Ids, output: {from: Keyed, object: Ids, match: [Id], key: [Number], generate_ids: true, fields: {Id: Id, Number: Id}}}`)
+  - {name: Back, formula: {from: Keyed, steps: [{set: {file_row_number: "if(Id % 10 = 3, file_row_number + 1, file_row_number)"}}]}}
+  - {name: Save Back, output: {from: Back, object: Keyed, mode: update}}
+  - {name: Numbered, formula: {from: Keyed, steps: [{set: {Number: "if(Id = 7, 500, null)"}}]}}
+  - {name: Save Ids, output: {from: Numbered, object: Ids, match: [Id], key: [Number], generate_ids: true, fields: [Id, Number]}}`)
 	var histories [2][]string
 	for i, server := range []*spark.Server{nil, sparktest.Server(t)} {
 		e := oddWorkspace(t)
@@ -61,7 +64,8 @@ nodes:
 			for _, o := range enginetest.Do(t, e, transform).Outputs {
 				histories[i] = append(histories[i], fmt.Sprintf("%s %+v", o.Object, o.Counts))
 			}
-			histories[i] = slices.Concat(histories[i], enginetest.Query(t, e, "from Parts"), enginetest.Query(t, e, "from Copy order by Id"))
+			histories[i] = slices.Concat(histories[i], enginetest.Query(t, e, "from Parts"), 
+				enginetest.Query(t, e, "from Copy order by Id"), enginetest.Query(t, e, "from Keyed order by Id"), enginetest.Query(t, e, "from Ids order by Id"))
 		}
 		for part, size := range []int{5, 40, 15} { // Spark reads the largest file first
 			enginetest.Do(t, e, numbered(t, part*40, part*40+size, "logged", plan.Load{Object: "Log", Mode: plan.Append}))
@@ -81,6 +85,54 @@ nodes:
 			if err != nil || len(object.Files) < 2 || object.Files[0].Deleted.Count+object.Files[1].Deleted.Count == 0 {
 				t.Fatalf("%s has no deletion vector to test (%v)", name, err)
 			}
+		}
+	}
+	if diff := cmp.Diff(histories[0], histories[1]); diff != "" {
+		t.Errorf("counts and rows (-DuckDB +Spark):\n%s", diff)
+	}
+}
+
+// Rows that differ only inside nested values tie on all else, so every choice of a row turns on how those sort.
+func TestEveryTypeIsCarriedAndOrderedTheSameOnSpark(t *testing.T) {
+	seed := enginetest.Run(`
+nodes:
+  - name: Rows
+    sql:
+      query: |
+        select range % 2 as Half, [1, nullif(range % 3, 0)] as List, {a: nullif(range % 5, 1), "b c": [range::text]} as Struct, map {'k': range % 7} as Map,
+          if(range = 3, null, range) as Id, unhex('ff00') as Bytes, [0e0, -0e0, 'nan'::double, 1e300][range % 4 + 1] as Float, range % 3 = 0 as Flag,
+          date '1582-10-10' - range::int as Day, timestamp '0001-01-01 00:00:00.000001' + to_days(range::int) as Time, timestamptz '1500-03-01 12:00:00+00' as Instant,
+          (range * 1e20)::decimal(38,8) as Wide, 'é' || chr(0) || chr(65535 + range::int % 2) as Text
+        from range(30)
+  - {name: Save, output: {from: Rows, object: Rows}}`)
+	transform := enginetest.Run(`
+nodes:
+  - {name: Rows, source: {object: Rows}}
+  - {name: Copy, output: {from: Rows, object: Copy}}
+  - name: Ranked
+    window:
+      from: Rows
+      partition_by: [Half]
+      order_by: [List desc]
+      fields: {N: row_number(), Most: max(Struct), Before: lag(Map), Kinds: count(distinct Float), Of: "max_by(Id, Text)", Total: sum(distinct Wide), Shown: "concat(Struct, Map, Instant, Time)"}
+  - {name: Known, filter: {from: Ranked, where: Id is not null}}
+  - {name: Save Ranked, output: {from: Known, object: Ranked, key: [Id]}}
+  - name: Groups
+    aggregate:
+      from: Rows
+      by: [Flag]
+      fields: {Least: min(List), Lists: collect_set(List), Maps: collect_list(Map), Last: last(Struct order by Text desc), Middle: median(Wide), Mean: avg(Id)}
+  - {name: Save Groups, output: {from: Groups, object: Groups, key: [Flag]}}`)
+	var histories [2][]string
+	for i, server := range []*spark.Server{nil, sparktest.Server(t)} {
+		e := enginetest.New(t)
+		enginetest.Do(t, e, seed)
+		e.Spark = server
+		for range 2 {
+			histories[i] = append(histories[i], fmt.Sprintf("%+v", enginetest.Do(t, e, transform).Totals()))
+		}
+		for _, name := range []string{"Copy", "Ranked", "Groups"} {
+			histories[i] = append(histories[i], enginetest.Query(t, e, "from "+name)...)
 		}
 	}
 	if diff := cmp.Diff(histories[0], histories[1]); diff != "" {

@@ -34,7 +34,7 @@ func (s *selection) aggregate(n *node) value {
 			g.partition = append(g.partition, s.equatable(v).sql)
 		}
 		order := s.terms(w.order)
-		if n.numbersRows() {
+		if n.numbersRows() && !s.user {
 			if len(s.tables) != 1 || s.tables[0].place == "" {
 				return s.refuse("numbering rows that have no order")
 			}
@@ -45,6 +45,9 @@ func (s *selection) aggregate(n *node) value {
 	var args []value
 	if len(n.args) > 0 && n.args[0].kind != starNode {
 		args = s.values(n.args)
+	}
+	if s.user {
+		s.vet(n, args)
 	}
 	if s.err != nil {
 		return value{}
@@ -101,7 +104,9 @@ func (g gathering) translate(args []value) value {
 	case "ntile":
 		return g.apply(integer, name, g.narrow(args[0]))
 	case "lag", "lead":
-		args[1] = g.narrow(args[1])
+		if len(args) > 1 {
+			args[1] = g.narrow(args[1])
+		}
 		return g.apply(args[0].t, name, args...)
 	case "count":
 		if args == nil {

@@ -54,6 +54,9 @@ func find(columns []column, name string) (column, bool) {
 
 func (s *selection) from(sources []source) (sql string) {
 	for _, from := range sources {
+		if s.user && from.alias == "" {
+			from.alias = from.table
+		}
 		t, name := s.source(from)
 		s.tables = append(s.tables, t)
 		join := from.join
@@ -69,7 +72,7 @@ func (s *selection) from(sources []source) (sql string) {
 }
 
 func (s *selection) source(from source) (t table, sql string) {
-	if from.scan != nil {
+	if from.scan != nil && !s.user {
 		return s.scan(from.scan)
 	}
 	if from.query != nil {

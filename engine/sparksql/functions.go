@@ -1,6 +1,7 @@
 package sparksql
 
 import (
+	"strconv"
 	"sync"
 
 	"tarn/engine/formula"
@@ -49,10 +50,17 @@ func (s *selection) call(n *node) value {
 	switch {
 	case n.over != nil || aggregates[n.text]:
 		return s.aggregate(n)
-	case len(n.args) == 2 && n.args[1].kind == lambdaNode:
+	case len(n.args) == 2 && n.args[1].kind == lambdaNode && !s.user:
 		return s.overItems(n)
+	case n.text == "#" && len(s.tables) == 1 && !s.user:
+		if at, _ := strconv.Atoi(n.args[0].text); at >= 1 && at <= len(s.tables[0].columns) {
+			return s.tables[0].columns[at-1].value
+		}
 	}
 	args := s.values(n.args)
+	if s.user {
+		s.vet(n, args)
+	}
 	if v, ok := s.operator(n, args); ok {
 		return v
 	}
@@ -96,7 +104,7 @@ func numberFunctions() map[string]translation {
 	all := map[string]translation{
 		"abs":   same("abs({0})"),
 		"sign":  gives(integer, "int(signum({0}))"),
-		"floor": whole("floor"), "ceil": whole("ceil"), "trunc": truncate,
+		"floor": whole("floor"), "ceil": whole("ceil"), "trunc": truncate, "round": round,
 		"isnan":    gives(boolean, "({0} = double('NaN'))"),
 		"isinf":    gives(boolean, "(abs({0}) = double('Infinity'))"),
 		"isfinite": gives(boolean, "(abs({0}) < double('Infinity'))"),

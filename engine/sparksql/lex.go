@@ -2,6 +2,7 @@ package sparksql
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -14,6 +15,8 @@ const (
 	stringToken
 	numberToken
 	signToken
+	// oddToken is text that tarn never writes and that the parser takes nowhere.
+	oddToken
 )
 
 type token struct {
@@ -25,7 +28,7 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func isLetter(c byte) bool { return c == '_' || c >= 0x80 || c|0x20 >= 'a' && c|0x20 <= 'z' }
 
-func lex(sql string) (tokens []token, err error) {
+func lex(sql string) (tokens []token) {
 	for i := 0; i < len(sql); {
 		start, kind := i, signToken
 		switch c := sql[i]; {
@@ -33,13 +36,21 @@ func lex(sql string) (tokens []token, err error) {
 			i++
 			continue
 		case strings.HasPrefix(sql[i:], "--"):
-			i += strings.IndexByte(sql[i:]+"\n", '\n')
+			for i < len(sql) && sql[i] != '\n' && sql[i] != '\r' {
+				i++
+			}
+			continue
+		case strings.HasPrefix(sql[i:], "/*"):
+			comment, _, _ := strings.Cut(sql[i+2:], "*/")
+			if i += len(comment) + 4; strings.Contains(comment, "/*") {
+				return append(tokens, token{oddToken, "/* /*"})
+			}
 			continue
 		case c == '\'' || c == '"':
 			for i < len(sql) && sql[i] == c { // a doubled quote starts another stretch
 				length := strings.IndexByte(sql[i+1:], c)
 				if length < 0 {
-					return nil, fmt.Errorf("a %c is never closed", c)
+					return append(tokens, token{oddToken, string(c)})
 				}
 				i += length + 2
 			}
@@ -56,6 +67,9 @@ func lex(sql string) (tokens []token, err error) {
 			for kind = numberToken; i < len(sql) && (isDigit(sql[i]) || sql[i] == '.' || sql[i]|0x20 == 'e' || sql[i] == '-' && sql[i-1]|0x20 == 'e'); {
 				i++
 			}
+			if _, err := strconv.ParseFloat(sql[start:i], 64); err != nil || i < len(sql) && isLetter(sql[i]) {
+				return append(tokens, token{oddToken, sql[start:min(i+1, len(sql))]})
+			}
 		case i+1 < len(sql) && strings.Contains(" :: || // <= >= <> != ", " "+sql[i:i+2]+" "):
 			i += 2
 		default:
@@ -63,15 +77,15 @@ func lex(sql string) (tokens []token, err error) {
 		}
 		tokens = append(tokens, token{kind, sql[start:i]})
 	}
-	return tokens, nil
+	return tokens
 }
 
 // parser reads the part of DuckDB's SQL that tarn writes. After a fault it sees only the end.
 type parser struct {
 	tokens []token
 	err    error
-	// numbersRows is set by a row_number() that counts rows as they come.
-	numbersRows bool
+	// relation names the query of the outermost WITH that is being read.
+	relation string
 }
 
 func (p *parser) peek(ahead int) token {
@@ -89,7 +103,7 @@ func (p *parser) next() token {
 
 func (p *parser) fail() {
 	if p.err == nil {
-		p.err = &Refusal{What: fmt.Sprintf("DuckDB's SQL at %q", p.peek(0).text)}
+		p.err = &Refusal{What: fmt.Sprintf("DuckDB's SQL at %q", p.peek(0).text), Relation: p.relation}
 	}
 	p.tokens = nil
 }

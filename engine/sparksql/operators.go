@@ -95,6 +95,8 @@ func (s *selection) arithmetic(operator string, a, b value) value {
 	case a.t.Temporal():
 		return s.dateArithmetic(operator, a, b)
 	case !a.t.Numeric() || !b.t.Numeric():
+	case operator == "/" && s.user: // tarn itself never divides by zero
+		return s.fill(float, "if({1} = 0, {0} * double('Infinity'), {0} / {1})", s.cast(a, float, "CAST"), s.cast(b, float, "CAST"))
 	case operator == "/" || t.Kind == lake.Float && operator != "//":
 		return plain(float, s.cast(a, float, "CAST"), s.cast(b, float, "CAST"))
 	case t.Kind == lake.Integer && (operator == "//" || operator == "%"):
@@ -106,12 +108,18 @@ func (s *selection) arithmetic(operator string, a, b value) value {
 		v := plain(t, a, b)
 		v.exact = true
 		return v
-	case operator == "*" && a.t.Kind == lake.Decimal && b.t.Kind == lake.Decimal:
+	case operator == "+" || operator == "-" || operator == "*":
 		for a.narrower != nil {
 			a = *a.narrower
 		}
-		if digits := a.t.Precision + b.t.Precision + 1; digits <= lake.MaxPrecision { // or Spark would drop places
-			return plain(lake.DecimalOf(digits, a.t.Scale+b.t.Scale), a, b)
+		x, y := asDecimal(a), asDecimal(b)
+		scale := max(x.Scale, y.Scale)
+		digits := max(x.Precision-x.Scale, y.Precision-y.Scale) + scale + 1
+		if operator == "*" {
+			digits, scale = x.Precision+y.Precision+1, x.Scale+y.Scale
+		}
+		if digits <= lake.MaxPrecision || scale <= keptPlaces {
+			return plain(lake.DecimalOf(min(digits, lake.MaxPrecision), scale), a, b)
 		}
 	}
 	return s.refuse("%s %s %s", a.t, operator, b.t)
@@ -170,4 +178,14 @@ func pack(n *node, args []value) value {
 		t.Fields, members[i] = append(t.Fields, lake.Field{Name: name, Type: v.t}), String(name)+", "+v.sql
 	}
 	return value{sql: "named_struct(" + strings.Join(members, ", ") + ")", t: t}
+}
+
+// keptPlaces is how many places Spark keeps of a result that passes 38 digits.
+const keptPlaces = 6
+
+func asDecimal(v value) lake.Type {
+	if v.t.Kind == lake.Decimal {
+		return v.t
+	}
+	return lake.DecimalOf(20, 0)
 }

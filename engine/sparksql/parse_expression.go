@@ -41,6 +41,13 @@ func (p *parser) negation() *node {
 
 func (p *parser) comparison() *node {
 	n := p.joined()
+	if p.take("NOT") {
+		return call("NOT", p.test(n))
+	}
+	return p.test(n)
+}
+
+func (p *parser) test(n *node) *node {
 	switch operator := p.takeOne("=", "<>", "!=", "<", "<=", ">", ">=", "BETWEEN", "IN (", "LIKE", "ILIKE"); operator {
 	case "":
 		return n
@@ -49,6 +56,9 @@ func (p *parser) comparison() *node {
 		p.expect("AND")
 		return call("AND", call(">=", n, low), call("<=", n, p.joined()))
 	case "IN (":
+		if p.seesQuery() {
+			p.fail()
+		}
 		return call("IN", append([]*node{n}, listTo(p, ")", p.expression)...)...)
 	default:
 		if n = call(operator, n, p.joined()); p.take("ESCAPE") {
@@ -116,6 +126,12 @@ func (p *parser) operand() *node {
 		return &node{kind: stringNode, text: p.next().text}
 	case t.kind == numberToken:
 		return &node{kind: numberNode, text: p.next().text}
+	case p.take("#"):
+		return call("#", p.operand())
+	case p.peek(1).kind == stringToken && (p.sees("DATE") || p.sees("TIMESTAMP")):
+		n := p.cast("CAST", nil)
+		n.args[0] = p.operand()
+		return n
 	case p.take("*"):
 		return &node{kind: starNode}
 	case p.take("("):
@@ -215,12 +231,12 @@ func (p *parser) call() *node {
 	}
 	if p.take("OVER") {
 		n.over = p.window()
-		p.numbersRows = p.numbersRows || n.numbersRows()
 	}
 	return n
 }
 
-func (n *node) numbersRows() bool { return n.text == "row_number" && n.over.order == nil }
+// numbersRows reports whether n counts rows in the order that they come.
+func (n *node) numbersRows() bool { return n.calls("row_number") && n.over != nil && n.over.order == nil }
 
 func (p *parser) cast(how string, of *node) *node {
 	return &node{kind: castNode, text: how, args: []*node{of}, huge: p.sees("HUGEINT"), typ: p.typ()}
@@ -228,7 +244,7 @@ func (p *parser) cast(how string, of *node) *node {
 
 var kinds = map[string]lake.Kind{
 	"VARCHAR": lake.Text, "BIGINT": lake.Integer, "INTEGER": lake.Integer, "DOUBLE": lake.Float, "BOOLEAN": lake.Boolean,
-	"DATE": lake.Date, "TIMESTAMP": lake.Datetime, "TIMESTAMPTZ": lake.Instant, "BLOB": lake.Bytes,
+	"TEXT": lake.Text, "INT": lake.Integer, "DATE": lake.Date, "TIMESTAMP": lake.Datetime, "TIMESTAMPTZ": lake.Instant, "BLOB": lake.Bytes,
 }
 
 func (p *parser) typ() (t lake.Type) {

@@ -1,5 +1,23 @@
 package sparksql
 
+import (
+	"cmp"
+	"strings"
+)
+
+var setOperators = []string{"UNION ALL", "EXCEPT ALL", "INTERSECT ALL", "UNION", "EXCEPT", "INTERSECT"}
+
+// notAliases are the words that may follow an item or a table without naming it.
+const notAliases = " from where group having qualify window order limit offset fetch union except intersect on using join inner left right full cross semi anti" +
+	" natural asof positional lateral tablesample pivot unpivot at isnull notnull collate glob similar exclude replace rename is not within export_state "
+
+func (p *parser) alias() string {
+	if t := p.peek(0); p.take("AS") || t.kind == quotedToken || t.kind == wordToken && !strings.Contains(notAliases, " "+strings.ToLower(t.text)+" ") {
+		return p.name()
+	}
+	return ""
+}
+
 func (p *parser) seesQuery() bool { return p.sees("SELECT") || p.sees("WITH") || p.sees("FROM") }
 
 func (p *parser) query() *query {
@@ -9,10 +27,12 @@ func (p *parser) query() *query {
 		with = list(p, p.common)
 	}
 	q := p.selection()
-	if operator := p.takeOne("UNION ALL", "EXCEPT ALL"); operator != "" {
+	if operator := p.takeOne(setOperators...); operator != "" {
 		q = &query{operator: operator, parts: []*query{q, p.selection()}}
-		for p.take(operator) {
-			q.parts = append(q.parts, p.selection())
+		for next := p.takeOne(setOperators...); next != ""; next = p.takeOne(setOperators...) {
+			if q.parts = append(q.parts, p.selection()); next != operator {
+				p.fail()
+			}
 		}
 	} else {
 		if p.take("ORDER BY") {
@@ -22,16 +42,14 @@ func (p *parser) query() *query {
 			q.limit = p.expression()
 		}
 	}
-	if with != nil && q.with != nil {
-		p.fail()
-	} else if with != nil {
-		q.with, q.recursive = with, recursive
-	}
+	q.with, q.recursive = with, recursive
 	return q
 }
 
 func (p *parser) common() common {
 	c := common{name: p.name()}
+	defer func(outer string) { p.relation = outer }(p.relation)
+	p.relation = cmp.Or(p.relation, c.name)
 	if p.take("(") {
 		c.columns = listTo(p, ")", p.name)
 	}
@@ -44,13 +62,15 @@ func (p *parser) common() common {
 }
 
 func (p *parser) selection() *query {
-	if p.take("(") {
-		defer p.expect(")")
-		return p.query()
-	}
 	q := &query{items: []item{{value: &node{kind: starNode}}}}
+	if p.take("(") { // as a query of its own, for an ORDER BY or a WITH outside to add to
+		q.from = []source{{join: "FROM", query: p.query()}}
+		p.expect(")")
+		return q
+	}
 	if !p.sees("FROM") {
 		p.expect("SELECT")
+		q.distinct, q.sqlNode = p.take("DISTINCT"), p.sees("CAST ( #")
 		q.items = list(p, p.item)
 	}
 	for join := p.takeOne("FROM"); join != ""; join = p.join() {
@@ -73,15 +93,12 @@ func (p *parser) selection() *query {
 }
 
 func (p *parser) join() string {
-	return p.takeOne("JOIN", "INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "CROSS JOIN", "SEMI JOIN", "ANTI JOIN")
+	return p.takeOne("JOIN", "INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "CROSS JOIN", "SEMI JOIN", "ANTI JOIN",
+		"LEFT OUTER JOIN", "RIGHT OUTER JOIN", "FULL OUTER JOIN", ",")
 }
 
 func (p *parser) item() item {
-	i := item{value: p.expression()}
-	if p.take("AS") {
-		i.alias = p.name()
-	}
-	return i
+	return item{value: p.expression(), alias: p.alias()}
 }
 
 func (p *parser) source(join string) source {
@@ -95,10 +112,7 @@ func (p *parser) source(join string) source {
 	default:
 		s.table = p.name()
 	}
-	if p.take("AS") {
-		s.alias = p.name()
-	}
-	if p.take("ON") {
+	if s.alias = p.alias(); p.take("ON") {
 		s.on = p.expression()
 	}
 	return s

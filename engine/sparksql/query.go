@@ -19,8 +19,10 @@ type writer struct {
 	placing bool
 	// relation names the query of the outermost WITH that is being translated.
 	relation string
-	names    int
-	err      error
+	// user is true inside the query of an sql node.
+	user  bool
+	names int
+	err   error
 }
 
 func (w *writer) refuse(format string, args ...any) value {
@@ -73,10 +75,13 @@ func (w *writer) common(c common, recursive bool, named commons) string {
 	name := strings.ToLower(c.name)
 	if !recursive {
 		q := w.query(c.query, named)
+		if c.columns != nil {
+			w.refuseUser("naming the columns of a WITH")
+		}
 		named[name] = Query{SQL: Ident(c.name), Fields: q.Fields, placed: q.placed}
 		return Ident(c.name) + " AS (\n  " + q.SQL + "\n)"
 	}
-	if len(c.query.parts) != 2 {
+	if len(c.query.parts) != 2 || c.query.operator != "UNION ALL" || c.query.with != nil {
 		return w.refuse("this recursive query").sql
 	}
 	defer func(was bool) { w.placing = was }(w.placing)
@@ -90,7 +95,11 @@ func (w *writer) common(c common, recursive bool, named commons) string {
 	// Spark wants both parts to agree even on whether a list may hold a null.
 	first, err := start.As(fields, AnyOrder)
 	w.keep(err)
-	rest, err := w.query(c.query.parts[1], named).As(fields, AnyOrder)
+	step := w.query(c.query.parts[1], named)
+	if w.user && !slices.EqualFunc(fields, step.Fields, func(a, b lake.Field) bool { return a.Type.Equal(b.Type) }) {
+		w.refuseUser("a recursive query whose parts differ in type")
+	}
+	rest, err := step.As(fields, AnyOrder)
 	w.keep(err)
 	return Ident(c.name) + " AS (" + first + " UNION ALL " + rest + ")"
 }
@@ -103,10 +112,20 @@ func (w *writer) combination(q *query, named commons) Query {
 		result.placed = result.placed && parts[i].placed
 	}
 	result.Fields = slices.Clone(parts[0].Fields)
+	for _, part := range parts {
+		for i := 0; w.user && i < min(len(part.Fields), len(result.Fields)); i++ {
+			result.Fields[i].Type = w.shared(result.Fields[i].Type, part.Fields[i].Type)
+		}
+	}
 	sql := make([]string, len(parts))
 	for i, part := range parts {
+		if w.user {
+			var err error
+			part.SQL, err = part.As(result.Fields, AnyOrder)
+			w.keep(err)
+		}
 		// Spark cannot compare maps. EXCEPT is only ever counted, so its rows need not be turned back.
-		maps := q.operator == "EXCEPT ALL" && slices.ContainsFunc(part.Fields, func(f lake.Field) bool { return f.Type.Contains(lake.Map) })
+		maps := !w.user && q.operator == "EXCEPT ALL" && slices.ContainsFunc(part.Fields, func(f lake.Field) bool { return f.Type.Contains(lake.Map) })
 		items := sqltext.Each(part.Fields, ", ", func(f lake.Field) string {
 			if maps {
 				return w.equatable(value{sql: Ident(f.Name), t: f.Type}).sql + " AS " + Ident(f.Name)
@@ -144,7 +163,11 @@ type selection struct {
 
 func (w *writer) selection(q *query, named commons) Query {
 	s := &selection{writer: w, named: named, aliases: q.items}
+	placing, user := w.placing, w.user
+	numbers := slices.ContainsFunc(q.items, func(i item) bool { return i.value.numbersRows() })
+	w.placing, w.user = (placing || numbers) && !q.sqlNode, user || q.sqlNode
 	from := s.from(q.from)
+	w.placing, w.user = placing, user
 	where := s.clause(" WHERE ", q.where)
 	groups := s.groupBy(q) + s.clause(" HAVING ", q.having)
 	if s.hoisting = true; q.qualify != nil {
@@ -170,6 +193,9 @@ func (w *writer) selection(q *query, named commons) Query {
 	if place := s.place(q); place != "" {
 		items, result.placed = items+", "+place+" AS "+placeColumn, true
 	}
+	if q.distinct {
+		items = "DISTINCT " + items
+	}
 	result.SQL = "SELECT " + items + from + where + groups
 	s.sort(q, &result)
 	return result
@@ -192,7 +218,7 @@ func (s *selection) clause(keyword string, n *node) string {
 func (s *selection) groupBy(q *query) string {
 	groups := q.groups
 	for _, i := range q.items {
-		if q.grouped && q.groups == nil {
+		if q.grouped && q.groups == nil && !i.value.holds(isAggregate) && i.value.holds(func(n *node) bool { return n.kind == nameNode && n.names != nil }) {
 			groups = append(groups, i.value)
 		}
 	}
@@ -244,7 +270,7 @@ func (s *selection) star(n *node, result *Query) string {
 			items, result.Fields = append(items, t.qualified(c).sql), append(result.Fields, lake.Field{Name: c.name, Type: c.t})
 		}
 	}
-	if len(s.tables) == 1 && !s.placing && s.tables[0].place == "" && s.hoisted == nil && n.names == nil {
+	if len(s.tables) == 1 && !s.placing && !s.user && s.tables[0].place == "" && s.hoisted == nil && n.names == nil {
 		return "*"
 	}
 	return strings.Join(items, ", ")
@@ -263,12 +289,20 @@ func (s *selection) place(q *query) string {
 	return s.tables[0].place
 }
 
-// counts reports whether an item is the aggregate that tarn writes without GROUP BY.
-func (i item) counts() bool { return i.value.calls("count") && i.value.over == nil }
+// counts reports whether an item makes one row of many, even without GROUP BY.
+func (i item) counts() bool { return i.value.holds(isAggregate) }
 
 // sort adds ORDER BY and LIMIT, whose terms name the query's own columns if they can.
 func (s *selection) sort(q *query, result *Query) {
 	s.lambdas = tableOf(Query{Fields: result.Fields}, "").columns
+	for i, t := range q.order {
+		at, err := strconv.Atoi(t.value.text)
+		if t.value.kind == numberNode && err == nil && at >= 1 && at <= len(result.Fields) {
+			q.order[i].value = &node{kind: nameNode, names: []string{result.Fields[at-1].Name}}
+		} else if s.user && t.value.kind != nameNode { // the engines would look for its names in different places
+			s.refuseUser("ORDER BY a formula")
+		}
+	}
 	terms := s.terms(q.order)
 	if result.sorted = terms != ""; result.sorted {
 		result.SQL += " ORDER BY " + terms

@@ -150,16 +150,13 @@ func (t *Translator) Table(statements string, order Order) (table Table, err err
 	return table, err
 }
 
-func newParser(sql string) *parser {
-	tokens, err := lex(sql)
-	return &parser{tokens: tokens, err: err}
-}
+func newParser(sql string) *parser { return &parser{tokens: lex(sql)} }
 
 func (t *Translator) translate(p *parser, q *query, order Order) (Query, error) {
 	if p.err != nil {
 		return Query{}, p.err
 	}
-	w := &writer{Translator: t, placing: bool(order) && q.order == nil || p.numbersRows}
+	w := &writer{Translator: t, placing: bool(order) && q.order == nil}
 	result := w.query(q, nil)
 	return result, w.err
 }

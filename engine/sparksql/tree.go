@@ -1,6 +1,9 @@
 package sparksql
 
-import "tarn/lake"
+import (
+	"slices"
+	"tarn/lake"
+)
 
 type nodeKind int
 
@@ -24,7 +27,6 @@ type node struct {
 	text string
 	// names are the parts of a dotted name, the parameters of a lambda or the members of a struct.
 	names []string
-	// args may hold nil for a part that is left out.
 	args  []*node
 	typ   lake.Type
 	huge  bool // the cast is to HUGEINT
@@ -60,6 +62,9 @@ type query struct {
 	operator string
 	parts    []*query
 
+	distinct bool
+	// sqlNode marks the SELECT that gives an sql node its fields, which it picks by position. All below it is a user's.
+	sqlNode                bool
 	items                  []item
 	from                   []source
 	where, having, qualify *node
@@ -91,3 +96,10 @@ type source struct {
 	join  string
 	on    *node
 }
+
+// holds reports whether the expression, or any part of it, passes a test.
+func (n *node) holds(test func(*node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.args, func(arg *node) bool { return arg.holds(test) })
+}
+
+func isAggregate(n *node) bool { return n.kind == callNode && aggregates[n.text] && n.over == nil }

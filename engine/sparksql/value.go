@@ -106,6 +106,8 @@ func (s *selection) value(n *node) value {
 			return value{sql: n.text, t: float}
 		} else if whole, places, ok := strings.Cut(n.text, "."); ok {
 			return value{sql: n.text, t: lake.DecimalOf(len(whole+places), len(places))}
+		} else if _, err := strconv.ParseInt(n.text, 10, 64); err != nil {
+			return value{sql: n.text, t: lake.DecimalOf(len(n.text), 0)}
 		}
 		return value{sql: n.text, t: integer, text: n.text, known: true}
 	case nameNode:
@@ -117,13 +119,15 @@ func (s *selection) value(n *node) value {
 		return value{sql: strings.ToLower(n.text), t: boolean}
 	case castNode:
 		v := s.value(n.args[0])
-		if n.huge && v.t.Kind == lake.Float {
+		if s.user {
+			return s.userCast(v, n.typ, n.text)
+		} else if n.huge && v.t.Kind == lake.Float {
 			return s.wholeFloat(v)
 		}
 		return s.cast(v, n.typ, n.text)
 	case queryNode:
 		defer func(was bool) { s.placing = was }(s.placing)
-		if s.placing = false; len(n.query.items) == 1 {
+		if s.placing = false; len(n.query.items) == 1 && !s.user { // a user's might name the columns of this one
 			if q := s.query(n.query, s.named); len(q.Fields) == 1 {
 				return value{sql: "(" + q.SQL + ")", t: q.Fields[0].Type}
 			}
@@ -131,7 +135,7 @@ func (s *selection) value(n *node) value {
 	case callNode:
 		return s.call(n)
 	}
-	return s.refuse("a lambda, a * or a query in this place")
+	return s.refuse("a subquery, a lambda or a * in this place")
 }
 
 // placeholder matches {0}, an argument; {0:int}, the same as Spark's INT; and {x}, the name of a lambda's parameter.
