@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"tarn/engine/records"
+	"tarn/engine/configcsv"
 	"tarn/lake"
 )
 
@@ -26,7 +26,7 @@ func (e *Engine) AddListedFields(ctx context.Context, a *Alteration, path string
 	}
 	db := e.NewDB()
 	defer func() { err = errors.Join(err, db.Close()) }()
-	rows, err := records.Read[listedField](ctx, db, path, "name", "type")
+	rows, err := configcsv.Read[listedField](ctx, db, path, "name", "type")
 	if err != nil {
 		return err
 	}

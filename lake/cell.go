@@ -177,8 +177,8 @@ func quoteJSON(s string) []byte {
 }
 
 // Counted returns "1 row" or "1,234 rows".
-func Counted(n int64, noun string) string {
-	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
+func Counted[N int | int64](n N, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(n), noun, "")
 }
 
 // Printable returns text that is safe to send to a terminal: control and

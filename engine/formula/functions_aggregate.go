@@ -29,7 +29,7 @@ func aggregateFunctions() []Function {
 			}},
 		{Signature: "sum(value number) number", Help: "The total; null if there are no values.", Example: "sum(x) filter (where x < 7)", Gives: "5",
 			build: func(c *call) (Expr, error) { return c.sum(c.args[0].Type), nil }},
-		{Signature: "avg(value number) number", Aliases: "mean", Help: "The mean. Of exact numbers, a decimal with four more places and at least six.",
+		{Signature: "avg(value number) number", Aliases: "mean average", Help: "The mean. Of exact numbers, a decimal with four more places and at least six.",
 			Example: "avg(x)", Gives: "3.000000", build: average},
 		{Signature: "median(value number) number", Help: "The middle value, or the mean of the middle two. Its type is that of avg.",
 			Example: "median(x)", Gives: "2.000000", build: median},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"tarn/engine/duck"
@@ -43,13 +42,13 @@ type KeyError struct {
 }
 
 func (e *KeyError) Error() string {
-	fields, count := strings.Join(e.Fields, ", "), humanize.Comma(e.Count)
+	fields := strings.Join(e.Fields, ", ")
 	verb := english.PluralWord(int(e.Count), "is", "are")
-	keys := count + " " + english.PluralWord(int(e.Count), "value", "") + " of " + fields
+	keys := lake.Counted(e.Count, "value") + " of " + fields
 	var message string
 	switch e.Fault {
 	case NullKey:
-		return fmt.Sprintf("the key (%s) is null in %s %s", fields, count, english.PluralWord(int(e.Count), "row", ""))
+		return fmt.Sprintf("the key (%s) is null in %s", fields, lake.Counted(e.Count, "row"))
 	case RepeatedKey:
 		message = fmt.Sprintf("the key must be unique, but %s %s repeated", keys, verb)
 	case StoredKey:

@@ -8,6 +8,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine"
+	"tarn/engine/formula"
 )
 
 const (
@@ -79,7 +80,7 @@ func TestSQLGrowsWithTheGraphAndHoldsEachFormulaOnce(t *testing.T) {
 	w.load("Numbers", numbers, "Id")
 	var sizes []int
 	for _, times := range []int{25, 125} {
-		sql, err := w.engine.Compile(t.Context(), catalog.ParseTransform("Test", []byte(diamonds(times))), nil)
+		sql, err := w.engine.Compile(t.Context(), catalog.ParseTransform("Test", []byte(diamonds(times))), nil, formula.DuckDB)
 		w.must(err)
 		if count := strings.Count(sql, "1000003"); count != times {
 			t.Errorf("%d formulas are in the SQL %d times", times, count)

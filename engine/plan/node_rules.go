@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"tarn/catalog"
+	"tarn/engine/configcsv"
 	"tarn/engine/files/values"
 	"tarn/engine/formula"
-	"tarn/engine/records"
 	"tarn/engine/sqltext"
 	"tarn/lake"
 )
@@ -122,7 +122,7 @@ type mappingRow struct {
 
 // readMapping adds the symbols of the CSV table to the rules, and reports whether it could be read.
 func (s *rules) readMapping(b *builder) bool {
-	rows, err := records.Read[mappingRow](b.ctx, b.env.DB, b.env.Workspace.Path(s.Mapping.Text), "SYMBOL", "INCOMING")
+	rows, err := configcsv.Read[mappingRow](b.ctx, b.env.DB, b.env.Workspace.Path(s.Mapping.Text), "SYMBOL", "INCOMING")
 	if !b.ok(s.Mapping.Line, err) {
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tarn/engine/explore"
+	"tarn/lake"
 	"tarn/tui/dialog"
 	"tarn/tui/draw"
 	"tarn/tui/input"
@@ -159,7 +160,7 @@ func (c *console) View(width, height int) string {
 		below = draw.Indent(draw.Indent(draw.Lines(draw.Styled(style.Failure, draw.WrapData(c.err.Error(), width-4))...)))
 	} else if c.result != nil {
 		c.result.grid.Blurred = !c.inResult
-		below, note = c.result.View(width, room), draw.Plural(c.result.base.Len(), "row")+" in "+c.took.Round(time.Millisecond).String()
+		below, note = c.result.View(width, room), lake.Counted(c.result.base.Len(), "row")+" in "+c.took.Round(time.Millisecond).String()
 	}
 	page := draw.Frame(draw.Lines(draw.Box{Title: "Query", Note: note, Focused: !c.inResult}.Around(draw.Indent(text), width, c.top), below), width, height)
 	if w := min(width-4, 56); c.suggesting() {

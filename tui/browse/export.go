@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tarn/engine/explore"
+	"tarn/lake"
 	"tarn/tui/dialog"
 	"tarn/tui/draw"
 	"tarn/tui/input"
@@ -21,11 +22,11 @@ func (r *rows) askExport() {
 	}
 	export := func(path string) {
 		start(r.Browser, &r.exporting, "Exporting", func(ctx context.Context) (int64, error) { return view.Export(ctx, path, fields) }, func(n int64) {
-			r.sh.Done("Wrote " + draw.Plural(n, "row") + " to " + path)
+			r.sh.Done("Wrote " + lake.Counted(n, "row") + " to " + path)
 		})
 	}
 	(&dialog.Prompt{
-		Heading: "Export " + draw.Plural(view.Len(), "row") + " of " + draw.Plural(len(fields), "column") + " to", Value: name + ".csv",
+		Heading: "Export " + lake.Counted(view.Len(), "row") + " of " + lake.Counted(len(fields), "column") + " to", Value: name + ".csv",
 		Help: "The ending picks the format: .csv, .tsv, .json, .jsonl, .parquet or .xlsx.", Complete: CompletePath,
 		Submit: func(text string) error {
 			path, err := TypedPath(text)

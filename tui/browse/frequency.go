@@ -81,7 +81,7 @@ func (s *frequency) Actions() []ui.Action { return append(frequencyKeys.Bind(s),
 
 func (s *frequency) Status() (left, right string) {
 	_, right = s.rows.Status()
-	return style.Muted.Render(draw.Plural(s.base.Len(), "value") + " in " + draw.Plural(s.of.view.Len(), "row")), right
+	return style.Muted.Render(lake.Counted(s.base.Len(), "value") + " in " + lake.Counted(s.of.view.Len(), "row")), right
 }
 
 func (s *frequency) Close() {

@@ -157,7 +157,7 @@ func (s *importer) likelyTarget(objects []*lake.Object) string {
 
 // effects words the import of a new object, whose rows have just been previewed.
 func effects(run *catalog.Run) string {
-	return draw.Lines(append([]string{draw.Plural(run.Totals().Inserted, "row") + " will be inserted."}, run.Warnings...)...)
+	return draw.Lines(append([]string{lake.Counted(run.Totals().Inserted, "row") + " will be inserted."}, run.Warnings...)...)
 }
 
 func (s *importer) Title() string        { return "Import " + s.base.Name }
@@ -169,7 +169,7 @@ func (s *importer) View(width, height int) string {
 	if len(s.key) > 0 {
 		key = "key " + style.Key.Render(draw.Data(strings.Join(s.key, ", "), width))
 	}
-	about := "  " + draw.Plural(s.base.Len(), "row") + " to import · " + key
+	about := "  " + lake.Counted(s.base.Len(), "row") + " to import · " + key
 	for _, f := range s.base.Options.Types { // a Parquet column is previewed as it is stored
 		about += " · " + draw.Data(f.Name, width) + " as " + f.Type.String()
 	}

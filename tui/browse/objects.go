@@ -154,7 +154,7 @@ func (s *objects) askImport() {
 func (s *objects) drop() {
 	name := s.selected().Name.String()
 	s.write(&write{job: engine.DropJob(name), heading: "Drop " + name + "?", verb: "drop", done: "Dropped " + name, explain: func(run *catalog.Run) string {
-		return "It holds " + draw.Plural(run.Totals().Deleted, "row") + ". Transforms that read it will fail. U brings it back, until it is vacuumed."
+		return "It holds " + lake.Counted(run.Totals().Deleted, "row") + ". Transforms that read it will fail. U brings it back, until it is vacuumed."
 	}})
 }
 
@@ -174,7 +174,7 @@ func Describe(o *lake.Object, width, height int) (string, []string) {
 			columns = append(columns, column)
 		}
 	}
-	return o.Name.String() + " · " + draw.Plural(len(o.Fields), "field"), append(lines, draw.Beside(columns...))
+	return o.Name.String() + " · " + lake.Counted(len(o.Fields), "field"), append(lines, draw.Beside(columns...))
 }
 
 func fieldLines(fields lake.Fields, key []string) string {

@@ -69,7 +69,7 @@ func (t *table) newProfile(old *profile) *profile {
 		{Title: "Max", Least: 10, Text: figure(func(s *summary) string { return draw.Cut(s.spell(s.Max), 20) })},
 		{Title: "Type", Text: func(s *summary) string { return s.Type.String() }, Style: list.Muted[*summary]},
 	}
-	p.Heading, p.Detail, p.Activate, p.DetailHeight = "Profile of "+draw.Plural(p.view.Len(), "row"), (*summary).detail, p.showColumn, 9
+	p.Heading, p.Detail, p.Activate, p.DetailHeight = "Profile of "+lake.Counted(p.view.Len(), "row"), (*summary).detail, p.showColumn, 9
 	if len(t.rows.query.Filters) > 0 {
 		p.Heading += " where " + t.rows.query.Condition()
 	}

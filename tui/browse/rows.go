@@ -216,7 +216,7 @@ func (r *rows) summary(width int) []string {
 	}
 	var of string
 	if len(r.query.Filters) > 0 {
-		of = style.Muted.Render(draw.Count(r.view.Len()) + " of " + draw.Plural(r.base.Len(), "row") + " ")
+		of = style.Muted.Render(draw.Count(r.view.Len()) + " of " + lake.Counted(r.base.Len(), "row") + " ")
 	}
 	return []string{draw.Spread("  "+strings.Join(parts, " "), of, width)}
 }

@@ -30,7 +30,7 @@ func (t *table) newSchema() *schema {
 	if base.Object != nil {
 		s.Columns = fieldColumns(&base.Object.Definition)
 	}
-	s.Heading, s.Detail, s.Activate = draw.Plural(len(base.Fields()), "field"), s.about, s.showColumn
+	s.Heading, s.Detail, s.Activate = lake.Counted(len(base.Fields()), "field"), s.about, s.showColumn
 	s.SetItems(base.Fields())
 	return s
 }
@@ -69,7 +69,7 @@ func (s *schema) about(f lake.Field, width, _ int) (string, []string) {
 	if o := base.Object; o != nil {
 		facts = append(facts, [][2]string{
 			{"Label", o.Label}, {"About", o.Description}, {"Category", string(o.Category)}, {"Key", strings.Join(o.Key, ", ")},
-			{"Stored", draw.Bytes(o.Files.Size()) + " in " + draw.Plural(len(o.Files), "file")},
+			{"Stored", draw.Bytes(o.Files.Size()) + " in " + lake.Counted(len(o.Files), "file")},
 			{"Version", strconv.FormatInt(o.Version, 10) + ", written " + draw.When(o.Written)}, {"From kit", o.Origin}, {"Folder", o.Dir},
 		}...)
 	}

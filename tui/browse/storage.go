@@ -95,7 +95,7 @@ func (s *storage) View(width, height int) string {
 		}
 	}
 	file := "  " + style.Strong.Render(draw.Data(filepath.Base(s.paths[s.file]), width))
-	figures := "  " + draw.Bytes(l.Size) + " · " + draw.Plural(l.Rows, "row") + " in " + draw.Plural(len(l.Groups), "group")
+	figures := "  " + draw.Bytes(l.Size) + " · " + lake.Counted(l.Rows, "row") + " in " + lake.Counted(len(l.Groups), "group")
 	return draw.Lines(
 		draw.Spread(file, style.Muted.Render("file "+strconv.Itoa(s.file+1)+" of "+draw.Count(int64(len(s.paths)))+" "), width),
 		draw.Spread(figures, levels+" ", width),

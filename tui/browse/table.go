@@ -137,7 +137,7 @@ func (t *table) View(width, height int) string {
 		}
 	}
 	base := t.rows.base
-	about := draw.Plural(base.Len(), "row") + " × " + draw.Plural(len(base.Fields()), "column") + " "
+	about := lake.Counted(base.Len(), "row") + " × " + lake.Counted(len(base.Fields()), "column") + " "
 	if draw.Width(tabs+about) >= width {
 		about = ""
 	}

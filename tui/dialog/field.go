@@ -29,7 +29,6 @@ type Field struct {
 	line   *input.Line
 	values []string
 	on     bool
-	press  func()
 }
 
 type fieldKind uint8
@@ -39,7 +38,6 @@ const (
 	choice
 	choices
 	toggle
-	button
 	heading
 )
 
@@ -58,11 +56,6 @@ func Choices(label string, options []Option, values []string) *Field {
 
 // Toggle returns a field that is on or off.
 func Toggle(label string, on bool) *Field { return &Field{Label: label, kind: toggle, on: on} }
-
-// Button returns a field that shows a value and calls press on Enter or Space, to open another dialog, say.
-func Button(label, value string, press func()) *Field {
-	return &Field{Label: label, kind: button, values: []string{value}, press: press}
-}
 
 // Heading returns a line that only divides the form.
 func Heading(label string) *Field { return &Field{Label: label, kind: heading} }
@@ -115,8 +108,6 @@ func (f *Field) activate(sh *ui.Shell) {
 	case toggle:
 		f.on = !f.on
 		f.change()
-	case button:
-		f.press()
 	}
 }
 
@@ -139,8 +130,6 @@ func (f *Field) view(width int) string {
 		return "[ ] no"
 	case f.kind == choice || f.kind == choices:
 		return draw.Cut(value, width-2) + style.Muted.Render(" ▾")
-	case f.kind == button:
-		return draw.Cut(value, width-2) + style.Muted.Render(" ›")
 	}
 	return value
 }

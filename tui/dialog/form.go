@@ -32,7 +32,6 @@ type Form struct {
 }
 
 var formKeys = ui.NewTable("Forms", []ui.Row[*Form]{
-	{Keys: "space enter", Label: "open", Help: "Open a line that ends in ›", Place: ui.Footer, When: on(button), Run: (*Form).activate},
 	{Keys: "enter ctrl+s", Label: "save", Help: "Accept the form", Place: ui.Footer, Run: (*Form).submit},
 	{Keys: "space", Label: "change", Help: "Pick from a line that ends in ▾, or switch a toggle", Place: ui.Footer, When: on(choice, choices, toggle), Run: (*Form).activate},
 	{Keys: "right l", Label: "next option", Help: "Take the next option", Place: ui.HelpOnly, When: on(choice), Run: func(f *Form) { f.Focused().cycle(1) }},

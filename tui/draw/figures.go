@@ -11,14 +11,6 @@ import (
 // Count returns 1,234,567.
 func Count(n int64) string { return humanize.Comma(n) }
 
-// Plural returns "1 row" or "1,234 rows".
-func Plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(int64(n)) + " " + noun
-}
-
 // Bytes returns 1.2 MB.
 func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
 

@@ -119,10 +119,10 @@ func (e *Editor) objectOptions() (options []dialog.Option) {
 	objects, _ := e.checked.snapshot.Objects() // those that can be read are offered
 	widest := 0
 	for _, o := range objects {
-		widest = max(widest, len(draw.Plural(o.Files.Rows(), "row")))
+		widest = max(widest, len(lake.Counted(o.Files.Rows(), "row")))
 	}
 	for _, o := range objects {
-		options = append(options, dialog.Option{Value: o.Name.String(), Note: draw.FitRight(draw.Plural(o.Files.Rows(), "row"), widest) + "  " + o.Label})
+		options = append(options, dialog.Option{Value: o.Name.String(), Note: draw.FitRight(lake.Counted(o.Files.Rows(), "row"), widest) + "  " + o.Label})
 	}
 	return options
 }

@@ -81,7 +81,7 @@ func (p *preview) show(in *plan.Plan, node string, step int, lead []string) {
 			p.text = err.Error()
 			return
 		}
-		if p.box.Note = draw.Plural(rows.Total, "row"); !rows.Exact {
+		if p.box.Note = lake.Counted(rows.Total, "row"); !rows.Exact {
 			p.box.Note = "more than " + p.box.Note
 		}
 		if !rows.Exact || len(n.Views) > 0 {
@@ -104,7 +104,7 @@ func (p *preview) count(spot engine.Spot) {
 		if err != nil {
 			return
 		}
-		p.box.Note = draw.Plural(counts.Rows, "row")
+		p.box.Note = lake.Counted(counts.Rows, "row")
 		for _, view := range counts.Views {
 			if view.Count > 0 {
 				p.box.Note += " · " + draw.Count(view.Count) + " " + view.Name

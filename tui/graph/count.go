@@ -6,6 +6,7 @@ import (
 
 	"tarn/engine"
 	"tarn/engine/plan"
+	"tarn/lake"
 	"tarn/tui/draw"
 	"tarn/tui/ui"
 )
@@ -28,9 +29,9 @@ func (c count) String() string {
 
 func (c count) inWords() string {
 	if c.exact {
-		return draw.Plural(c.rows, "row")
+		return lake.Counted(c.rows, "row")
 	}
-	return "more than " + draw.Plural(c.rows, "row")
+	return "more than " + lake.Counted(c.rows, "row")
 }
 
 // counter counts rows in the background, one stop at a time.

@@ -71,7 +71,7 @@ func (s *Screen) summary(width int) string {
 			parts = append(parts, fmt.Sprintf(m.form, marks[m.mark]))
 		}
 	}
-	columns := draw.Plural(len(r.relation.Fields), "column")
+	columns := lake.Counted(len(r.relation.Fields), "column")
 	if parts != nil && width >= 70 {
 		columns += " (" + strings.Join(parts, ", ") + ")"
 	}

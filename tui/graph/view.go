@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tarn/lake"
 	"tarn/tui/draw"
 	"tarn/tui/grid"
 	"tarn/tui/style"
@@ -80,10 +81,10 @@ func (s *Screen) graphPane(width, height int) string {
 	}
 	warnings := len(s.Plan().Problems.Warnings())
 	if faults := len(s.Plan().Problems) - warnings; faults > 0 {
-		box.Title += " · ✗ " + draw.Plural(faults, "fault")
+		box.Title += " · ✗ " + lake.Counted(faults, "fault")
 	}
 	if warnings > 0 {
-		box.Title += " · ! " + draw.Plural(warnings, "warning")
+		box.Title += " · ! " + lake.Counted(warnings, "warning")
 	}
 	return box.Around(content, width, height)
 }

@@ -207,7 +207,7 @@ func (g *Grid) Position() string {
 	if len(g.order) == 0 {
 		return ""
 	} else if g.Len() == 0 {
-		return draw.Plural(g.Len(), "row")
+		return lake.Counted(g.Len(), "row")
 	}
 	position := "row " + draw.Count(g.Row()+1) + " of " + draw.Count(g.Len()) + " · col " + draw.Count(int64(g.at+1)) + "/" + draw.Count(int64(len(g.order)))
 	if hidden := len(g.fields) - len(g.order); hidden > 0 {

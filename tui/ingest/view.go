@@ -8,6 +8,7 @@ import (
 
 	"tarn/catalog"
 	"tarn/engine/ingest"
+	"tarn/lake"
 	"tarn/tui/draw"
 	"tarn/tui/runs"
 	"tarn/tui/style"
@@ -116,7 +117,7 @@ func (s *screen) contents(width int) (lines []string) {
 		if n == nil {
 			return ""
 		}
-		return "  " + draw.Plural(*n, noun)
+		return "  " + lake.Counted(*n, noun)
 	}
 	if f := s.delivery.Feed; f != nil {
 		fact("feed", f.Name+": "+cmp.Or(f.Mode, "load")+" "+f.Object.Text)
@@ -129,7 +130,7 @@ func (s *screen) contents(width int) (lines []string) {
 			fact("file", f.Name+count(f.Records, "record")+count(f.Size, "byte"))
 		}
 		if len(m.Files) > shown {
-			fact("", "and "+draw.Plural(len(m.Files)-shown, "other file"))
+			fact("", "and "+lake.Counted(len(m.Files)-shown, "other file"))
 		}
 	}
 	return lines

@@ -14,7 +14,6 @@ import (
 	"tarn/lake"
 	"tarn/tui/browse"
 	"tarn/tui/dialog"
-	"tarn/tui/draw"
 	"tarn/tui/list"
 	"tarn/tui/style"
 	"tarn/tui/transforms"
@@ -121,7 +120,7 @@ func describeItem(it item, width, height int) (string, []string) {
 	if it.object != nil {
 		return browse.Describe(&lake.Object{Name: it.object.FullName(), Definition: it.object.Definition}, width, height)
 	}
-	return it.name + " · " + draw.Plural(len(it.transform.Nodes), "node"), transforms.Describe(it.transform, it.use, width)
+	return it.name + " · " + lake.Counted(len(it.transform.Nodes), "node"), transforms.Describe(it.transform, it.use, width)
 }
 
 func (c *contents) Title() string        { return c.kit.Name }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"tarn/kits"
+	"tarn/lake"
 	"tarn/tui/browse"
 	"tarn/tui/dialog"
-	"tarn/tui/draw"
 	"tarn/tui/ui"
 )
 
@@ -52,7 +52,7 @@ func (s *shelf) openPackForm(packable []kits.Step) {
 				return
 			}
 			s.Shell.Dismiss(form)
-			s.Shell.Done("Packed " + draw.Plural(len(kit.Items()), "item") + " into " + path)
+			s.Shell.Done("Packed " + lake.Counted(len(kit.Items()), "item") + " into " + path)
 		})
 		return dialog.ErrPending
 	}

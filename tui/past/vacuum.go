@@ -78,7 +78,7 @@ func (v *vacuum) sweep(label string, agreed lake.Files) {
 }
 
 func size(files lake.Files) string {
-	return draw.Plural(len(files), "file") + ", " + draw.Bytes(files.Size())
+	return lake.Counted(len(files), "file") + ", " + draw.Bytes(files.Size())
 }
 
 func (v *vacuum) age() string {

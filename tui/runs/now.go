@@ -122,7 +122,7 @@ func folding(differences []engine.Difference) string {
 	for _, d := range differences {
 		before, after = before+len(d.Before.Files), after+len(d.After.Files)
 	}
-	return fmt.Sprintf("Fold %s into %d? No row changes.", draw.Plural(before, "file"), after)
+	return fmt.Sprintf("Fold %s into %d? No row changes.", lake.Counted(before, "file"), after)
 }
 
 func (r *Runner) withValues(t *catalog.Transform, values map[string]string, use func(map[string]string)) {

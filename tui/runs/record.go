@@ -193,7 +193,7 @@ func factsOf(run *catalog.Run) (all []fact) {
 			{"Kept", "that the batch does not hold", o.NotInBatch},
 		} {
 			if aside.rows > 0 {
-				all = append(all, fact{aside.name, o.Object + ": " + draw.Plural(aside.rows, "row") + " " + aside.why, style.Plain})
+				all = append(all, fact{aside.name, o.Object + ": " + lake.Counted(aside.rows, "row") + " " + aside.why, style.Plain})
 			}
 		}
 	}
@@ -209,7 +209,7 @@ func factsOf(run *catalog.Run) (all []fact) {
 		if what == "" {
 			what = fmt.Sprintf("%s, version %d", input.Object, input.Version)
 		}
-		add("Read", what+": "+draw.Plural(input.Rows, "row"))
+		add("Read", what+": "+lake.Counted(input.Rows, "row"))
 	}
 	for _, o := range run.Outputs {
 		if o.Version != nil {

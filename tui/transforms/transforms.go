@@ -115,7 +115,7 @@ func describe(it item, width, _ int) (string, []string) {
 	if it.stale() != "" {
 		lines = append(draw.Styled(style.Warning, draw.WrapData("Stale: "+it.Why(), width)), lines...)
 	}
-	return it.Name + " · " + draw.Plural(len(it.Nodes), "node"), lines
+	return it.Name + " · " + lake.Counted(len(it.Nodes), "node"), lines
 }
 
 // Describe says what a transform is for, and what it reads and writes.

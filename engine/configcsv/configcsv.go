@@ -1,6 +1,6 @@
-// Package records reads the small tables that configure tarn, such as field
+// Package configcsv reads the small tables that configure tarn, such as field
 // lists and rule mappings, into structs.
-package records
+package configcsv
 
 import (
 	"context"
