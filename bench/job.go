@@ -21,6 +21,7 @@ var scripts embed.FS
 //	NAME/tarn          tarn's arguments
 //	NAME/results       the objects to compare with the peers' out/OBJECT
 //	NAME/duckdb.sql, NAME/polars.py, NAME/delta-rs.py
+//	NAME/peers         instead of those and results: the job of this file whose own are to be used
 //	NAME/nodes.yaml    a transform, which is called NAME
 //	NAME/select.sql    instead of tarn, results and duckdb.sql: DuckDB's query for the transform's object Out
 //	NAME/before        a script to run before each run of tarn, untimed
@@ -31,6 +32,11 @@ type job struct {
 }
 
 func (j job) add(section, text string) {
+	for _, f := range j.group.archive.Files {
+		if theirs, ok := strings.CutPrefix(f.Name, text+"/"); ok && section == "peers" && (theirs == "results" || path.Ext(theirs) != "") {
+			j.add(theirs, string(f.Data))
+		}
+	}
 	if j.sections[section] = text; section == "select.sql" {
 		j.sections["tarn"], j.sections["results"] = "run "+path.Base(j.name), "Out"
 		j.sections["duckdb.sql"] = "SET preserve_insertion_order = false; COPY (" + text + ") TO 'out/Out' (FORMAT parquet, PER_THREAD_OUTPUT)"
