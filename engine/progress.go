@@ -41,7 +41,7 @@ func track(observer Observer) *tracker {
 	t.done.Go(func() {
 		ticker := time.NewTicker(100 * time.Millisecond)
 		defer ticker.Stop()
-		for {
+		for ticks := 1; ; ticks++ {
 			select {
 			case <-t.stop:
 				return
@@ -49,6 +49,9 @@ func track(observer Observer) *tracker {
 				t.mu.Lock()
 				if t.db != nil {
 					t.report(t.now.Doing, t.from+(t.to-t.from)*t.db.Progress())
+					if ticks%10 == 0 { // an observer that waits before it draws must hear of work that is not moving, too
+						t.observer(t.now)
+					}
 				}
 				t.mu.Unlock()
 			}

@@ -31,7 +31,7 @@ var writeSettings = [][2]string{
 	{"spark.sql.adaptive.enabled", "true"},
 	{"spark.sql.adaptive.coalescePartitions.enabled", "true"},
 	{"spark.sql.execution.topKSortFallbackThreshold", "100000"},
-	{"spark.sql.files.maxRecordsPerFile", "0"},
+	{"spark.connect.progress.reportInterval", "500ms"},
 }
 
 // Session does on Spark what a duck.DB does, given the same SQL. Only Progress may be called while another method runs.
