@@ -68,7 +68,7 @@ try_cast(number as integer); try_cast(number as decimal(20,3)); try_cast(number 
 try_to_date(moment, 'yyyy-M-d'); try_to_timestamp(moment, 'yy-MM-dd HH:mm'); try_to_timestamp(moment, 'yyyy-MM-dd h:mm a'); try_to_timestamp(moment, 'yyyy-MM-dd''T''HH:mm:ss.SSSXXX')
 string(t); date_format(t, 'EEE d MMMM yyyy, h:mm:ss.SSS a ''o''''clock'' DDD yy'); weekofyear(t); dayofweek(t); unix_timestamp(t); months_between(t, u); monthdiff(t, u); datediff(t, u); add_months(u, abs(n)); t + interval 13 month
 timestampdiff('month', t, u); timestampdiff('week', t, u); timestampdiff('hour', t, u); date_trunc('week', t); period_offset(t, 'quarter'); in_period(t, 'year', n, 0); last_day(t)
-to_utc_timestamp(greatest(t, timestamp '1971-01-01 00:00:00'), 'America/New_York'); from_utc_timestamp(to_utc_timestamp(greatest(t, timestamp '1971-01-01 00:00:00'), 'UTC'), 'Europe/London')
+to_utc_timestamp(t, 'America/New_York'); from_utc_timestamp(to_utc_timestamp(t, 'UTC'), 'Europe/London')
 upper(s); lower(s); initcap(s); squeeze(s); strip_accents(s); reverse(s); length(s); s < z; btrim(s, z); substring(s, n, 3); right(s, n); lpad(s, n + 6, z); replace(s, left(z, 1), 'xy'); translate(s, z, 'xé'); isblank(s)
 s like z || 'a' or s like '%' || left(z, 1) || '%'; s ilike '%' || left(z, 1) || '_%'; match_string(s, '*' || left(z, 1) || '?'); instr(s, left(z, 1)); instr(s, left(z, 1), n, 2); split_part(s, left(z, 1), n); substring_index(s, left(z, 1), n)
 levenshtein(s, z); ascii(s); md5(s); base64(repeat(s, 30)); string(array(s, null)); concat_ws(z, s, array(z, null))

@@ -64,7 +64,7 @@ nodes:
 			for _, o := range enginetest.Do(t, e, transform).Outputs {
 				histories[i] = append(histories[i], fmt.Sprintf("%s %+v", o.Object, o.Counts))
 			}
-			histories[i] = slices.Concat(histories[i], enginetest.Query(t, e, "from Parts"), 
+			histories[i] = slices.Concat(histories[i], enginetest.Query(t, e, "from Parts"),
 				enginetest.Query(t, e, "from Copy order by Id"), enginetest.Query(t, e, "from Keyed order by Id"), enginetest.Query(t, e, "from Ids order by Id"))
 		}
 		for part, size := range []int{5, 40, 15} { // Spark reads the largest file first

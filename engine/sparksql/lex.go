@@ -2,6 +2,7 @@ package sparksql
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,7 +71,7 @@ func lex(sql string) (tokens []token) {
 			if _, err := strconv.ParseFloat(sql[start:i], 64); err != nil || i < len(sql) && isLetter(sql[i]) {
 				return append(tokens, token{oddToken, sql[start:min(i+1, len(sql))]})
 			}
-		case i+1 < len(sql) && strings.Contains(" :: || // <= >= <> != ", " "+sql[i:i+2]+" "):
+		case i+1 < len(sql) && slices.Contains([]string{"::", "||", "//", "<=", ">=", "<>", "!="}, sql[i:i+2]):
 			i += 2
 		default:
 			i++

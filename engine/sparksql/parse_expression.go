@@ -236,7 +236,9 @@ func (p *parser) call() *node {
 }
 
 // numbersRows reports whether n counts rows in the order that they come.
-func (n *node) numbersRows() bool { return n.calls("row_number") && n.over != nil && n.over.order == nil }
+func (n *node) numbersRows() bool {
+	return n.calls("row_number") && n.over != nil && n.over.order == nil
+}
 
 func (p *parser) cast(how string, of *node) *node {
 	return &node{kind: castNode, text: how, args: []*node{of}, huge: p.sees("HUGEINT"), typ: p.typ()}

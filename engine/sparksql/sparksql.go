@@ -133,13 +133,14 @@ func (t *Translator) Table(statements string, order Order) (table Table, err err
 	p := newParser(statements)
 	var q *query
 	for len(p.tokens) > 0 {
-		if p.takeOne("SET preserve_insertion_order =", "SET disabled_optimizers =") != "" {
+		switch {
+		case p.takeOne("SET preserve_insertion_order =", "SET disabled_optimizers =") != "":
 			p.next()
-		} else if q == nil && p.take("CREATE OR REPLACE TEMP TABLE") {
+		case q == nil && p.take("CREATE OR REPLACE TEMP TABLE"):
 			table.Name = p.name()
 			p.expect("AS")
 			q = p.query()
-		} else if !p.take(";") {
+		case !p.take(";"):
 			p.fail()
 		}
 	}

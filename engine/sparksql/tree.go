@@ -2,6 +2,7 @@ package sparksql
 
 import (
 	"slices"
+
 	"tarn/lake"
 )
 
