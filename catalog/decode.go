@@ -110,6 +110,9 @@ func (d *decoder) list(n *yaml.Node, v reflect.Value, s Setting) {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
+		if blank(item, *s.Item) && s.Item.Shape != GroupShape {
+			d.fail(item.Line, "%s has an empty item; fill it in or remove it", s.Name)
+		}
 		d.decode(item, v.Index(i), *s.Item)
 	}
 }

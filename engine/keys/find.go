@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -104,6 +105,9 @@ func (x Index) Distinct(ctx context.Context, files lake.Files) (bool, error) {
 	var rows int64
 	for _, f := range files {
 		rows += storedRows(f)
+	}
+	if rows > 20_000_000 {
+		defer debug.FreeOSMemory() // DuckDB is about to use all that it may, and Go would not collect meanwhile
 	}
 	seen, most := newSieve(rows, 16), int(rows/32)+1024
 	var suspects []uint64

@@ -70,7 +70,7 @@ func (b *builder) part(suffix string, r *Relation) *Relation {
 	return r
 }
 
-func (b *builder) view(name, meaning string, rows *Relation) *View {
+func (b *builder) view(name, meaning string, rows *Relation) *View { //nolint:unparam // callers set its fields
 	b.node.Views = append(b.node.Views, View{Name: name, Meaning: meaning, Rows: b.part(name, rows)})
 	return &b.node.Views[len(b.node.Views)-1]
 }
