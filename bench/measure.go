@@ -100,6 +100,11 @@ func (j job) once(ctx context.Context, p program, start, work string, t *timing)
 	if err != nil {
 		return err
 	}
+	// Every program finds its files in the page cache, however long the others took.
+	inputs := mentionsTable.FindAllString(j.sections[p.section], -1)
+	if _, _, err := shell(ctx, work, `find . "$@" -type f -exec cat {} + >/dev/null`, inputs...); err != nil {
+		return err
+	}
 	syscall.Sync() // or this run's syncs would wait for the last one's writes
 	began := time.Now()
 	_, state, err := shell(ctx, work, p.command, j.sections[p.section])

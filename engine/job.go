@@ -169,7 +169,7 @@ func (e *Engine) newStaged(job Job, snapshot *lake.Snapshot, progress *tracker) 
 }
 
 func (s *Staged) work(ctx context.Context, job Job) (err error) {
-	options := duck.Options{MemoryLimit: s.engine.MemoryLimit}
+	options := duck.Options{MemoryLimit: s.engine.MemoryLimit, Bulk: true}
 	if !s.engine.ReadOnly {
 		if s.staging, err = s.engine.Workspace.Lake.Stage(); err != nil {
 			return err

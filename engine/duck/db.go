@@ -24,6 +24,8 @@ type Options struct {
 	// Scratch is a folder for spilling and for written files. If it is empty, a
 	// temporary one is made when needed and removed by Close.
 	Scratch string
+	// Bulk is for work on all of the rows, not a page of them.
+	Bulk bool
 }
 
 // DB is a private, in-memory DuckDB instance with one connection. Confinement
@@ -111,6 +113,9 @@ func (db *DB) settings(scratch string) string {
 		"enable_external_file_cache = false",
 		"max_expression_depth = 10000",
 	}
+	if db.options.Bulk { // filtering a scan by a join's other side costs about as much as the join
+		settings = append(settings, "disabled_optimizers = 'join_filter_pushdown'")
+	}
 	// DuckDB's default is four fifths of the machine or container, too much for a laptop in use.
 	limit := "(parse_formatted_bytes(current_setting('memory_limit')) // 8 * 5) || 'B'"
 	if db.options.MemoryLimit > 0 {
@@ -139,7 +144,7 @@ func (db *DB) confinement() string {
 	// DuckDB checks both the pattern that it is given and the path that it finds.
 	both := func(path string) string { return sqltext.String(path) + ", " + sqltext.String(sqltext.Glob(path)) }
 	return fmt.Sprintf("; SET allowed_directories = [%s]; SET allowed_paths = [%s]; SET enable_external_access = false; "+
-		"SET allowed_configs = ['preserve_insertion_order', 'disabled_optimizers']; SET lock_configuration = true",
+		"SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true",
 		both(db.options.Scratch), sqltext.Each(db.readable, ", ", both))
 }
 

@@ -62,11 +62,15 @@ func newGroupWriter(scratch string, plan textPlan, repeats func(field int) bool)
 	root := inOrder{Group: parquet.Group{}}
 	for i, f := range plan.fields {
 		node := plan.columns[i].Node()
-		switch {
+		switch stored := node.Type().Kind(); {
 		case f.Type.Kind == lake.Float: // bounds leave NaN out, so a filter that trusts them would miss it
 			w.options = append(w.options, parquet.SkipPageBounds(f.Name))
 		case f.Type.Kind != lake.Boolean && repeats(i):
 			node = parquet.Encoded(node, &parquet.RLEDictionary)
+		case stored == parquet.ByteArray: // these two leave less to compress, and are quicker to read
+			node = parquet.Encoded(node, &parquet.DeltaLengthByteArray)
+		case stored == parquet.Int32 || stored == parquet.Int64:
+			node = parquet.Encoded(node, &parquet.DeltaBinaryPacked)
 		default:
 			node = parquet.Encoded(node, &parquet.Plain)
 		}

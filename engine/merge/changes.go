@@ -153,11 +153,10 @@ func (m *merger) pairs(stored string) string {
 
 func (m *merger) changesSQL(stored string) string {
 	values := sqltext.Each(m.fields, ", ", func(f lake.Field) string { return sqltext.As(m.newValue(f.Name), f.Name) })
-	// The stored rows are narrowed already, so filters derived from the batch would only cost.
-	return fmt.Sprintf(`SET preserve_insertion_order = false; SET disabled_optimizers = 'join_filter_pushdown';
+	return fmt.Sprintf(`SET preserve_insertion_order = false;
 CREATE OR REPLACE TEMP TABLE %s AS SELECT %s AS %s, %s, %s, %s
 FROM %s WHERE %[3]s <> %[8]d;
-SET preserve_insertion_order = true; SET disabled_optimizers = ''`,
+SET preserve_insertion_order = true`,
 		changesTable, m.fate(), fateColumn, sqltext.FileColumn, sqltext.RowColumn, values, m.pairs(stored), unchanged)
 }
 
