@@ -72,6 +72,8 @@ func (j job) measure(ctx context.Context, dir string) (map[string]*timing, error
 			}
 			if round == 0 {
 				timings[p.name] = &timing{}
+			} else if first := timings[p.name].times[0]; first > 30*time.Second && first > 20*timings[programs[0].name].median() {
+				continue // more runs would only take long
 			}
 			if err := j.once(ctx, p, start, work, timings[p.name]); err != nil {
 				return nil, fmt.Errorf("%s: %w", p.name, err)
