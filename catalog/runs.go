@@ -43,7 +43,10 @@ func (w *Workspace) SaveRun(r *Run) error {
 		if err != nil {
 			return err
 		}
-		r.ID = strconv.Itoa(append(numbers, 0)[0] + 1)
+		next := append(numbers, 0)[0] + 1
+		if r.ID = strconv.Itoa(next); next%indexEvery == 0 {
+			w.saveRunIndex()
+		}
 	}
 	if r.Process = 0; r.Status == Running {
 		r.Process = os.Getpid()

@@ -31,22 +31,31 @@ func (e *Engine) Standings() (Standings, error) {
 		return nil, err
 	}
 	transforms, err := e.Workspace.Transforms()
-	runs, unreadable := e.Workspace.Runs(0)
-	own := map[string][]*catalog.Run{}
-	for _, run := range runs {
-		if run.Operation == "run" && (e.past == nil || !run.Started.After(e.past.run.Started)) {
-			own[run.Subject] = append(own[run.Subject], run)
-		}
-	}
+	ids, unreadable := e.Workspace.TransformRuns()
 	var all Standings
 	for _, t := range transforms {
-		s := &Standing{Transform: t, Use: plan.Uses(t, snapshot), Last: append(own[t.Name], nil)[0]}
-		if all = append(all, s); len(s.Writes) > 0 {
-			s.Stale = e.staleness(s, own[t.Name], snapshot)
+		runs, failure := e.runsBack(ids[t.Name], snapshot)
+		s := &Standing{Transform: t, Use: plan.Uses(t, snapshot), Last: append(runs, nil)[0]}
+		if all, unreadable = append(all, s), errors.Join(unreadable, failure); len(s.Writes) > 0 {
+			s.Stale = e.staleness(s, runs, snapshot)
 		}
 	}
 	all.spread()
 	return all, errors.Join(err, unreadable)
+}
+
+// runsBack reads a transform's runs, newest first, as far as one that still stands.
+func (e *Engine) runsBack(ids []string, snapshot *lake.Snapshot) (runs []*catalog.Run, unreadable error) {
+	for _, id := range ids {
+		run, err := e.Workspace.Run(id)
+		if unreadable = errors.Join(unreadable, err); err != nil || e.past != nil && run.Started.After(e.past.run.Started) {
+			continue
+		}
+		if runs = append(runs, run); run.Status.Completed() && stands(run, snapshot) {
+			break
+		}
+	}
+	return runs, unreadable
 }
 
 // staleness compares the workspace with the latest of a transform's runs that still stands.
