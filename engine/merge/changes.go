@@ -41,8 +41,10 @@ func (m *merger) on() string {
 
 // merge compares the batch with the stored rows, and writes only what changes.
 func (m *merger) merge(ctx context.Context) (lake.Files, error) {
-	if m.phase("comparing", 0.5, 0.75); m.unstaged != "" {
+	if m.unstaged != "" {
 		m.phase("computing and comparing", 0, 0.75)
+	} else {
+		m.phase("comparing", 0.5, 0.75)
 	}
 	stored, err := m.candidates(ctx)
 	if err != nil {
@@ -77,7 +79,7 @@ func (m *merger) candidates(ctx context.Context) (string, error) {
 	if m.revision != nil {
 		sought = slices.Concat(sought, m.revision.gone)
 	}
-	if !m.indexed() || m.sweeps() || m.unstaged != "" || weight(m.stored...) <= m.small() || m.many(sought.Rows()) {
+	if m.local() == nil || m.sweeps() || m.unstaged != "" || weight(m.stored...) <= m.small() || m.many(sought.Rows()) {
 		return sqltext.ScanPositions(m.fields, m.stored), nil
 	}
 	found, err := m.index(m.out.Match).Locate(ctx, m.stored, sought)

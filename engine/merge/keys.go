@@ -105,7 +105,7 @@ func nullKeys(ctx context.Context, db DB, rows string, key []string) (*KeyError,
 
 // repeatedKeys first compares the hashes of many keys, which is much quicker than grouping them and nearly always enough.
 func (t Target) repeatedKeys(ctx context.Context, files lake.Files, key []string) (*KeyError, error) {
-	if t.indexed() && files.Rows() > t.small()/8 {
+	if t.local() != nil && files.Rows() > t.small()/8 {
 		if distinct, err := t.index(key).Distinct(ctx, files); distinct || err != nil {
 			return nil, err
 		}
@@ -138,7 +138,7 @@ func (m *merger) checkBatch(ctx context.Context) error {
 	var fault *KeyError
 	var err error
 	filled := m.out.GenerateIDs && lake.SameNames(match, m.out.Definition.Key)
-	if local, ok := any(m.DB).(*duck.DB); ok && !filled && m.batch.Rows() > max(m.small(), 0) {
+	if local := m.local(); local != nil && !filled && m.batch.Rows() > max(m.small(), 0) {
 		filled, err = local.NeverNull(ctx, m.batch, match)
 	}
 	if !filled && err == nil {

@@ -70,15 +70,14 @@ func (t Target) merger(out *plan.Output, stored lake.Files, phase Phase) *merger
 	return &merger{Target: t, out: out, fields: t.Definition.Fields, stored: stored, batch: out.Staged, phase: phase}
 }
 
-// indexed reports whether index may be used.
-func (t Target) indexed() bool {
-	_, local := t.DB.(*duck.DB)
-	return local
+// local returns the DuckDB instance, or nil on another engine, which has no index of keys and reads no footers.
+func (t Target) local() *duck.DB {
+	db, _ := t.DB.(*duck.DB)
+	return db
 }
 
 func (t Target) index(key []string) keys.Index {
-	db, _ := t.DB.(*duck.DB)
-	return keys.Index{DB: db, Dir: t.Hashes, Fields: t.Definition.Fields, Key: key}
+	return keys.Index{DB: t.local(), Dir: t.Hashes, Fields: t.Definition.Fields, Key: key}
 }
 
 // Apply merges the rows of query, which is out.Batch, into the stored files.

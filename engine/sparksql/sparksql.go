@@ -134,7 +134,7 @@ func (t *Translator) Table(statements string, order Order) (table Table, err err
 	var q *query
 	for len(p.tokens) > 0 {
 		switch {
-		case p.takeOne("SET preserve_insertion_order =") != "":
+		case p.take("SET preserve_insertion_order ="):
 			p.next()
 		case q == nil && p.take("CREATE OR REPLACE TEMP TABLE"):
 			table.Name = p.name()
